@@ -1,0 +1,57 @@
+"""An embedded paraphrase database.
+
+This file lists the whole public API; every other module is private. Names are imported on first use, so that
+reading a database loads nothing that building one needs.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from ppdb.version import VERSION
+
+if TYPE_CHECKING:
+    from ppdb.builders.align.text import Alignment as Alignment
+    from ppdb.builders.align.text import align as align
+    from ppdb.builders.phrases.moses import phrase_table as phrase_table
+    from ppdb.builders.pipeline import BuildReport as BuildReport
+    from ppdb.builders.pipeline import build as build
+    from ppdb.errors import DatabaseError as DatabaseError
+    from ppdb.errors import Error as Error
+    from ppdb.errors import InputError as InputError
+    from ppdb.errors import ResourceError as ResourceError
+    from ppdb.query.database import Database as Database
+    from ppdb.query.database import open as open
+    from ppdb.query.evaluate import Evaluation as Evaluation
+    from ppdb.query.evaluate import evaluate_links as evaluate_links
+    from ppdb.query.evaluate import evaluate_paraphrases as evaluate_paraphrases
+    from ppdb.records import Detail as Detail
+    from ppdb.records import EncoderSettings as EncoderSettings
+    from ppdb.records import Paraphrase as Paraphrase
+
+__version__ = VERSION
+
+# Each module's public names, and the extra that it needs.
+_API = {
+    "errors": (None, "Error", "InputError", "DatabaseError", "ResourceError"),
+    "records": (None, "Paraphrase", "Detail", "EncoderSettings"),
+    "query.database": (None, "open", "Database"),
+    "query.evaluate": (None, "evaluate_paraphrases", "evaluate_links", "Evaluation"),
+    "builders.pipeline": ("build", "build", "BuildReport"),
+    "builders.align.text": ("build", "align", "Alignment"),
+    "builders.phrases.moses": ("build", "phrase_table"),
+}
+_HOMES = {str(name): (module, extra) for module, (extra, *names) in _API.items() for name in names}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'ppdb' has no attribute {name!r}")
+    module, extra = _HOMES[name]
+    if extra:
+        import_module("ppdb.extras").require(extra, f"ppdb.{name}")
+    globals()[name] = getattr(import_module(f"ppdb.{module}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return ["__version__", *_HOMES]

@@ -1,0 +1,6 @@
+"""`python -m ppdb`."""
+
+from ppdb.cli.main import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,32 @@
+"""The one place that checks for optional dependencies."""
+
+from importlib.util import find_spec
+
+from ppdb.errors import ResourceError
+
+_TEXT = ("sacremoses", "fugashi", "ipadic")
+_BUILD = (
+    *_TEXT,
+    "numpy",
+    "scipy",
+    "numba",
+    "duckdb",
+    "pyarrow",
+    "unearth",
+    "joblib",
+    "filelock",
+    "lemminflect",
+    "snowballstemmer",
+    "threadpoolctl",
+)
+_MODULES = {"text": _TEXT, "build": _BUILD, "neural": (*_BUILD, "torch", "transformers")}
+
+
+def require(extra: str, purpose: str, otherwise: str = "") -> None:
+    """Fail with the install command unless every package of `extra` is installed."""
+    missing = [name for name in _MODULES[extra] if find_spec(name) is None]
+    if missing:
+        raise ResourceError(
+            f"{purpose} needs the '{extra}' extra ({missing[0]} is not installed); "
+            f'run pip install ".[{extra}]" in a clone of ppdb{otherwise and ", or " + otherwise}'
+        )

@@ -1,0 +1,90 @@
+"""Writing a database file, which appears whole or not at all."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import lmdb
+import msgpack
+
+from ppdb.errors import ResourceError, summary
+from ppdb.files import replacing
+from ppdb.store import FORMAT, MAX_TABLES, META_KEY, META_TABLE, table_name
+
+
+class Listed(NamedTuple):
+    """One paraphrase in an entry."""
+
+    text: str
+    score: float
+    tag: int = 0
+    statistical: float = 0.0
+    neural: float = 0.0
+    dictionary: float = 0.0
+    pivots: Sequence[str] = ()
+
+
+class Record(NamedTuple):
+    """A phrase's packed values, and how many paraphrases they hold."""
+
+    key: bytes
+    entry: bytes
+    details: bytes
+    size: int
+
+
+def pack(key: str, weight: float, paraphrases: Sequence[Listed]) -> Record:
+    """Pack paraphrases that are in rank order. `weight` says how well attested the phrase is."""
+    texts, scores, tags, *details = zip(*paraphrases)
+    entry = msgpack.packb([texts, [float(f"{score:.6g}") for score in scores], tags, round(weight)])
+    return Record(key.encode(), entry, msgpack.packb(details, use_single_float=True), len(texts))
+
+
+def unpack(record: Record) -> tuple[int, list[Listed]]:
+    """The weight and the paraphrases that `pack` was given."""
+    *columns, weight = msgpack.unpackb(record.entry)
+    return weight, list(map(Listed._make, zip(*columns, *msgpack.unpackb(record.details))))
+
+
+def write_store(path: Path, meta: dict[str, Any], languages: dict[str, Iterable[Sequence[Record]]]) -> dict[str, Any]:
+    """Write each language's batches of records, which come in key order. Returns the stored description."""
+    try:
+        with replacing(path) as scratch:
+            options: dict[str, Any] = {"subdir": False, "lock": False, "sync": False, "mode": 0o666, "lib_version": 0}
+            with lmdb.open(str(scratch), max_dbs=MAX_TABLES, **options) as env:
+                sizes = {lang: _write_language(env, lang, batches) for lang, batches in languages.items()}
+                meta = {**meta, "format": FORMAT, "languages": sizes}
+                _append(env, META_TABLE, [(META_KEY, msgpack.packb(meta))])
+            with open(scratch, "rb+") as file:
+                os.fsync(file.fileno())
+    except (OSError, lmdb.Error) as error:
+        raise ResourceError(
+            f"cannot write {path} ({summary(error)}); free some disk space or give another --db"
+        ) from None
+    return meta
+
+
+def _write_language(env: lmdb.Environment, lang: str, batches: Iterable[Sequence[Record]]) -> dict[str, int]:
+    phrases = pairs = 0
+    for kind in ("entries", "details"):
+        _append(env, table_name(kind, lang), [])
+    for batch in batches:
+        _append(env, table_name("entries", lang), [(record.key, record.entry) for record in batch])
+        _append(env, table_name("details", lang), [(record.key, record.details) for record in batch])
+        phrases += len(batch)
+        pairs += sum(record.size for record in batch)
+    return {"phrases": phrases, "pairs": pairs}
+
+
+def _append(env: lmdb.Environment, table: bytes, items: list[tuple[bytes, bytes]]) -> None:
+    while True:
+        try:
+            with env.begin(env.open_db(table), write=True) as transaction:
+                _, added = transaction.cursor().putmulti(items, append=True)
+            break
+        except lmdb.MapFullError:
+            env.set_mapsize(2 * env.info()["map_size"])
+    # LMDB skips a key that is out of order without a word.
+    if added != len(items):
+        raise ValueError(f"the keys of {table.decode()} are not in increasing order")

@@ -1,0 +1,46 @@
+"""Normalisation: what is cleaned from any text, and how a phrase becomes a key."""
+
+import re
+import unicodedata
+
+from ppdb.errors import InputError
+
+JAPANESE = re.compile("[\u3005-\u3007\u3041-\u30fa\u30fc\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f]")
+
+_MARKS = {
+    **dict.fromkeys([*range(0x20), *range(0x7F, 0xA0)], " "),
+    **dict.fromkeys([0xAD, 0x200B, 0x200E, 0x200F, *range(0x202A, 0x202F), 0x2060, 0xFEFF], ""),
+    **dict.fromkeys(map(ord, "‘’ʼ´"), "'"),
+    **dict.fromkeys(map(ord, "“”„"), '"'),
+    **dict.fromkeys(map(ord, "‐‑"), "-"),
+}
+_MOSES_ESCAPES = {"apos": "'", "quot": '"', "amp": "&", "lt": "<", "gt": ">", "#124": "|", "#91": "[", "#93": "]"}
+_MOSES_ESCAPE = re.compile(f"&({'|'.join(_MOSES_ESCAPES)});")
+
+
+def clean(text: str) -> str:
+    """NFKC text with straight quotes, single spaces, and no control characters or Moses escapes."""
+    if not (text.isascii() and text.isprintable()):
+        text = unicodedata.normalize("NFKC", text.translate(_MARKS))
+    if "&" in text:
+        text = _MOSES_ESCAPE.sub(lambda match: _MOSES_ESCAPES[match[1]], text)
+    return " ".join(text.split())
+
+
+def key(phrase: str, lang: str) -> str:
+    """The form under which a phrase is stored. Changing it changes the file format."""
+    folded = clean(phrase).lower()
+    return folded.replace(" ", "") if lang == "ja" else folded
+
+
+def split_tokens(line: str) -> list[str]:
+    """Split tokenised text on the ASCII space only: U+3000 occurs as a token."""
+    return [token for token in line.split(" ") if token]
+
+
+def language_code(name: str) -> str:
+    """`ja` from `ja`, `JA` or `ja-JP`."""
+    match = re.fullmatch(r"([a-z]{2,3})([-_][a-z]{2,4})?", name.lower())
+    if not match:
+        raise InputError(f"{name!r} is not a language code; use one such as ja, en or de")
+    return match[1]

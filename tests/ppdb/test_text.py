@@ -1,0 +1,36 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ppdb.text import key
+from ppdb.tokenizers import tokenizer
+
+
+@pytest.mark.parametrize(
+    "lang, forms",
+    [
+        ("en", ["don't", "Don’t", " DON'T ", "ｄｏｎ＇ｔ", "don&apos;t"]),
+        ("en", ["give up", "give  up", "give\u00a0up", "give\u3000up\n"]),
+        ("fr", ["café", "cafe\u0301", "CAFÉ"]),
+        ("ja", ["執筆者", "執筆 者", "\u3000執筆者"]),
+        ("ja", ["ガイド", "ｶﾞｲﾄﾞ", "カ\u3099イト\u3099"]),
+    ],
+)
+def test_ways_of_typing_a_phrase_share_a_key(lang, forms):
+    assert {key(form, lang) for form in forms} == {forms[0]}
+
+
+@given(st.text(), st.sampled_from(["en", "ja"]))
+def test_a_key_is_its_own_key_and_has_no_control_character(text, lang):
+    found = key(text, lang)
+    assert key(found, lang) == found
+    assert not any(char < " " or "\x7f" <= char < "\xa0" for char in found)
+
+
+@pytest.mark.parametrize("text", ["I don't know.", "I don’t know.", "I don &apos;t know .", "I don't\x00know."])
+def test_english_tokens(text):
+    assert tokenizer("en")(text).words == ["I", "don", "'t", "know", "."]
+
+
+def test_mecab_reads_past_a_nul_and_makes_no_token_of_a_space():
+    assert tokenizer("ja")("本を\x00買った\u3000。").words == ["本", "を", "買っ", "た", "。"]
