@@ -1,0 +1,47 @@
+"""What every source of evidence writes: weighted edges between a phrase and its translation."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+# Channels: where an edge comes from. SENSE joins the glosses of one dictionary sense, and the spellings of one
+# headword, through a made-up pivot. FOREIGN is a gloss in a language that isn't being built.
+STATISTICAL, NEURAL, DICTIONARY, SENSE, FOREIGN = range(5)
+CHANNELS = 5
+# Two phrases of one language that a dictionary calls opposites.
+ANTONYM = CHANNELS
+# The made-up language of the pivots that join a headword's spellings.
+HEADWORD = "headword"
+
+# Weights are whole multiples of 1 / UNIT, so that sums don't depend on their order.
+UNIT = 1024
+
+# A phrase's tag extends the bits of ppdb.tags with some that only the build needs.
+UNLISTED = 1 << 8  # It can be looked up, but isn't offered as a paraphrase: an outdated spelling, say.
+PIVOT_ONLY = 1 << 9  # It gets no entry either: a definition rather than a phrase.
+COMMON = 1 << 10
+CONJUGATION_SHIFT = 11
+
+SCHEMA = pa.schema(
+    {
+        "src_lang": pa.string(),
+        "src": pa.string(),
+        "src_tag": pa.int32(),
+        "trg_lang": pa.string(),
+        "trg": pa.string(),
+        "trg_tag": pa.int32(),
+        "channel": pa.int8(),
+        "weight": pa.int64(),
+    }
+)
+# The fields of SCHEMA, with the weight as a plain number.
+Edge = tuple[str, str, int, str, str, int, int, float]
+
+
+def write_edges(path: Path, edges: Sequence[Edge]) -> None:
+    columns: list[Any] = list(zip(*edges)) or [[] for _ in SCHEMA]
+    columns[-1] = [max(1, round(weight * UNIT)) for weight in columns[-1]]
+    pq.write_table(pa.table(columns, schema=SCHEMA), path)

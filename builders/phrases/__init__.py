@@ -1,0 +1,1 @@
+"""From word links to counted phrase pairs."""

@@ -1,0 +1,59 @@
+"""Lists of lists as two flat arrays, the shape that both Parquet and the kernels take."""
+
+from collections.abc import Sequence
+from itertools import chain
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+
+class Ragged(NamedTuple):
+    """Row n is `values[starts[n]:starts[n + 1]]`."""
+
+    values: np.ndarray
+    starts: np.ndarray
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.starts)
+
+    def row(self, number: int) -> np.ndarray:
+        return self.values[self.starts[number] : self.starts[number + 1]]
+
+    def mapped(self, table: np.ndarray) -> "Ragged":
+        return Ragged(table[self.values], self.starts)
+
+    def arrow(self) -> pa.Array:
+        return pa.LargeListArray.from_arrays(self.starts, self.values)
+
+
+def starts_of(lengths: Any) -> np.ndarray:
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+def from_rows(rows: Sequence[Any]) -> Ragged:
+    return Ragged(np.fromiter(chain.from_iterable(rows), np.int32), starts_of([len(row) for row in rows]))
+
+
+def from_arrow(column: pa.ChunkedArray) -> Ragged:
+    """A null row becomes an empty one."""
+    lists = column.combine_chunks()
+    return Ragged(np.array(lists.flatten()), starts_of(lists.value_lengths().fill_null(0).to_numpy()))
+
+
+def from_strings(strings: Sequence[str]) -> Ragged:
+    """Rows of UTF-8 bytes."""
+    encoded = [string.encode() for string in strings]
+    return Ragged(np.frombuffer(bytearray().join(encoded), np.uint8), starts_of(list(map(len, encoded))))
+
+
+def read_ragged(path: Path, *columns: str) -> list[Ragged]:
+    table = pq.read_table(path, columns=list(columns))
+    return [from_arrow(table[column]) for column in columns]
+
+
+def write_ragged(path: Path, **columns: Ragged) -> None:
+    pq.write_table(pa.table({name: column.arrow() for name, column in columns.items()}), path)

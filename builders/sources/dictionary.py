@@ -1,0 +1,61 @@
+"""The dictionary stage: JMdict or a table of two columns to edges."""
+
+import gzip
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any
+
+from ppdb.builders import edges
+from ppdb.builders.sources import jmdict, starter
+from ppdb.builders.sources.corpus import Corpus, LanguagePair, ReadOptions, find_table
+from ppdb.builders.sources.glosses import gloss_phrase
+from ppdb.builders.workspace import Stage, Workspace
+from ppdb.files import StrPath, label, open_bytes
+
+# A listed pair counts as much as two aligned ones.
+_WEIGHT = 2.0
+_SHARD_ROWS = 100_000
+
+
+def inspect_dictionary(path: StrPath, choices: Sequence[LanguagePair], encoding: str | None) -> Corpus | None:
+    """How to read a dictionary's columns; None if it is JMdict."""
+    with open_bytes(path) as stream:
+        if jmdict.is_jmdict(stream.peek(200)):
+            return None
+    return find_table(path, choices, ReadOptions(encoding))
+
+
+def read_starter_dictionary(space: Workspace, languages: list[str]) -> Stage:
+    def work(folder: Path) -> None:
+        with starter.member(space, starter.DICTIONARY) as packed, gzip.open(packed) as stream:
+            _convert_jmdict(space, folder, stream, "JMdict", languages)
+
+    return space.stage("dictionary JMdict", (starter.ARCHIVE.sha256, sorted(languages)), work)
+
+
+def read_dictionary(space: Workspace, path: StrPath, digest: str, table: Corpus | None, languages: list[str]) -> Stage:
+    def work(folder: Path) -> None:
+        if table:
+            rows = _table_edges(table)
+            shards = iter(lambda: list(islice(rows, _SHARD_ROWS)), [])
+            space.fill("dictionary", edges.write_edges, folder, ((shard,) for shard in shards), threads=True)
+        else:
+            with open_bytes(path) as stream:
+                _convert_jmdict(space, folder, stream, label(path), languages)
+
+    reading = table and table._replace(paths=())
+    return space.stage(f"dictionary {Path(path).name}", (digest, reading, sorted(languages)), work)
+
+
+def _convert_jmdict(space: Workspace, folder: Path, stream: IO[bytes] | Any, name: str, languages: list[str]) -> None:
+    calls = ((chunk, name, languages) for chunk in jmdict.chunks(stream, name))
+    space.fill("dictionary", jmdict.convert, folder, calls)
+
+
+def _table_edges(table: Corpus) -> Iterator[edges.Edge]:
+    src_lang, trg_lang = table.languages
+    for src, trg in table.pairs():
+        (src, src_tag), (trg, trg_tag) = gloss_phrase(src, src_lang), gloss_phrase(trg, trg_lang)
+        if src and trg:
+            yield src_lang, src, src_tag, trg_lang, trg, trg_tag, edges.DICTIONARY, _WEIGHT

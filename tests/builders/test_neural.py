@@ -1,0 +1,74 @@
+"""The real mBERT on a few sentences."""
+
+import numpy as np
+import pytest
+
+import ppdb
+from ppdb.builders.align.neural import align_pairs
+from ppdb.encoder import ALIASES, shared_encoder
+from ppdb.tokenizers import tokenizer
+from tests import samples
+
+SETTINGS = ppdb.EncoderSettings(ALIASES["mbert"], None, "cpu", "float32")
+PAIRS = [
+    tuple(tuple(tokenizer(lang)(text).words) for lang, text in zip(("ja", "en"), pair))
+    for pair in samples.sentence_pairs(8)
+]
+
+
+def pairs_of(flat):
+    return list(zip(flat[::2], flat[1::2]))
+
+
+def test_simalign_links_equal_the_packages():
+    from simalign import SentenceAligner
+
+    theirs = SentenceAligner(ALIASES["mbert"], matching_methods="mai")
+    expected = [theirs.get_word_aligns(list(src), list(trg)) for src, trg in PAIRS]
+    for matching, name in (("argmax", "inter"), ("itermax", "itermax"), ("match", "mwmf")):
+        ours = align_pairs(shared_encoder(SETTINGS), PAIRS, matching)["simalign"].to_pylist()
+        assert list(map(pairs_of, ours)) == [links[name] for links in expected]
+
+
+def test_pmi_links_words_to_their_translations():
+    pair = ("先生", "は", "本", "を", "買っ", "た"), ("The", "teacher", "bought", "a", "book")
+    assert {(0, 1), (2, 4), (4, 2)} <= set(pairs_of(align_pairs(shared_encoder(SETTINGS), [pair])["pmi"][0].as_py()))
+
+
+def test_a_vector_does_not_depend_on_its_batch():
+    encoder, sentences = shared_encoder(SETTINGS), [words for pair in PAIRS for words in pair]
+    for words, together in zip(sentences[:4], encoder.encode(sentences)):
+        np.testing.assert_allclose(together.vectors, encoder.encode([words])[0].vectors, atol=1e-5)
+
+
+def test_a_long_sentence_is_not_cut_and_a_word_of_no_subwords_shifts_nothing():
+    long, gapped = shared_encoder(SETTINGS).encode([["word"] * 600, ["a", "\u200b", "book"]])
+    assert long.words.tolist() == list(range(600)) and len(long.vectors) == 600
+    assert gapped.words.tolist() == [0, 2]
+
+
+@pytest.mark.parametrize("aligner", ["pmi", "simalign", "fused"])
+def test_the_command_keeps_step_with_its_input(tmp_path, run, aligner):
+    files = samples.write_corpus(tmp_path, [("先生 の 本", "the teacher 's book"), ("", "alone"), ("医者", "doctor")])
+    lines = run("align", *files, "--tokenized", "--aligner", aligner, "--precision", "float32").stdout.split("\n")
+    assert {"0-1", "2-3"} <= set(lines[0].split()) and lines[1:] == ["", "0-0", ""]
+
+
+def test_an_unknown_model_or_layer_is_refused(tmp_path, corpus, refused):
+    assert "cannot load the model" in refused("build", "--lang", "ja", *corpus, "--model", tmp_path)
+    assert "12 layers" in refused("align", *corpus, "--aligner", "pmi", "--layer", 13)
+
+
+def test_best_and_paper_keep_both_aligners_probabilities(tmp_path):
+    corpus = samples.write_corpus(tmp_path, samples.sentence_pairs(120))
+    options = {"db": tmp_path / "x.ppdb", "work_dir": tmp_path / "work", "workers": 1, "encoder": SETTINGS}
+    report = ppdb.build("ja", corpus, **options)
+    best = ppdb.open(report.path).details("car")[0]
+    assert best.text == "automobile" and best.statistical > 0 and best.neural > 0
+    assert report.corpora[0].neural_pairs == 120
+
+    chunks = {chunk: chunk.stat().st_mtime_ns for chunk in (tmp_path / "work/neural").iterdir()}
+    listed = ppdb.open(ppdb.build("ja", corpus, method="paper", **options).path).details("car", None)
+    assert "automobile" in [item.text for item in listed[:3]]
+    assert [item.score for item in listed] == pytest.approx([item.statistical * item.neural for item in listed], 1e-4)
+    assert {chunk: chunk.stat().st_mtime_ns for chunk in (tmp_path / "work/neural").iterdir()} == chunks
