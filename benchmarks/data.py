@@ -1,0 +1,59 @@
+"""The public data that the benchmarks read, found through `PPDB_DATA`."""
+
+import os
+import random
+from pathlib import Path
+
+from ppdb.files import read_in_step, read_lines
+from ppdb.links import parse_links
+from ppdb.records import Link
+from ppdb.text import split_tokens
+
+DATA = Path(os.environ.get("PPDB_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
+GOLD = {"en": DATA / "lexical/coinco_en.tsv", "ja": DATA / "lexical/sudachi_ja.tsv"}
+TATOEBA = [DATA / "corpora/tatoeba.ja.xz", DATA / "corpora/tatoeba.en.xz"]
+
+
+def raw_pairs(corpus: str, size: int | None = None) -> list[tuple[str, ...]]:
+    """A corpus (`tatoeba` or `kyoto` as ja-en, or `de-en`), or a seeded sample of it."""
+    pairs: list[tuple[str, ...]]
+    if corpus == "de-en":
+        pairs = [tuple(line.split("\t")[1::-1]) for line in read_lines(DATA / "corpora/tatoeba.en-de.tsv.gz")]
+    else:
+        pairs = list(read_in_step(*(DATA / f"corpora/{corpus}.{lang}.xz" for lang in ("ja", "en"))))
+    return pairs if size is None else random.Random(0).sample(pairs, size)
+
+
+def token_pairs(name: str) -> list[tuple[list[str], list[str]]]:
+    """`kftt-dev`, `kftt-test` or `kyoto-100k`, Japanese first."""
+    pattern = "{}.tok.{}.xz" if name == "kyoto-100k" else "{}.{}"
+    rows = read_in_step(*(DATA / "alignment" / pattern.format(name, lang) for lang in ("ja", "en")))
+    return [(split_tokens(ja), split_tokens(en)) for ja, en in rows]
+
+
+def mtref_spans(name: str) -> list[tuple[str, list[str]]]:
+    """Each span of several words in `mtref-train` or `mtref-dev`, and the differing spans aligned with it."""
+    gold: dict[str, dict[str, None]] = {}
+    for line in read_lines(DATA / f"monolingual/mtref/{name}.tsv"):
+        fields = line.split("\t")
+        sentences = split_tokens(fields[1]), split_tokens(fields[3])
+        for group in _components(parse_links(fields[7], name)[0]):
+            places = [sorted(set(side)) for side in zip(*group)]
+            if all(side[-1] - side[0] == len(side) - 1 for side in places):
+                a, b = (" ".join(words[n] for n in side) for words, side in zip(sentences, places))
+                for phrase, other in ((a, b), (b, a)):
+                    if " " in phrase and phrase != other:
+                        gold.setdefault(_joined(phrase), {})[_joined(other)] = None
+    return [(phrase, list(others)) for phrase, others in gold.items()]
+
+
+def _joined(text: str) -> str:
+    return text.replace(" n't", "n't").replace(" '", "'")
+
+
+def _components(links: set[Link]) -> list[set[Link]]:
+    groups: list[set[Link]] = []
+    for link in sorted(links):
+        touching = [group for group in groups if any(i == link[0] or j == link[1] for i, j in group)]
+        groups = [group for group in groups if group not in touching] + [{link}.union(*touching)]
+    return groups

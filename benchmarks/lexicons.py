@@ -1,0 +1,47 @@
+"""The builds that the paraphrase benchmarks and the ranker's fitting share."""
+
+import os
+from pathlib import Path
+
+from benchmarks.data import raw_pairs
+from ppdb import catalog
+from ppdb.builders import pipeline
+from ppdb.builders.plan import Plan, language_pairs, make_plan
+from ppdb.builders.rank.candidates import Lexicon
+from ppdb.builders.sources.corpus import ReadOptions
+from ppdb.builders.workspace import Workspace
+
+# The encoder's results are kept here, so that a second run takes minutes.
+WORK = Path(os.environ.get("PPDB_BENCH", catalog.cache_folder() / "benchmarks"))
+
+# Each build's corpus, its number of pairs (None: all), and its neural budget (None: the default).
+BUILDS = {
+    "default": ("starter", None, None),
+    "tatoeba": ("tatoeba", None, None),
+    "tatoeba-30k": ("tatoeba", 30_000, "all"),
+    "de-en-30k": ("de-en", 30_000, "all"),
+    "kyoto-100k": ("kyoto", 100_000, 0),
+}
+
+
+def workspace() -> Workspace:
+    WORK.mkdir(parents=True, exist_ok=True)
+    return Workspace(WORK, progress=True)
+
+
+def plan(space: Workspace, name: str) -> Plan:
+    corpus, size, _ = BUILDS[name]
+    choices, files = language_pairs("de" if corpus == "de-en" else "ja", []), []
+    if corpus not in ("starter", "tatoeba") or size:
+        files = [WORK / f"{name}.{lang}" for lang in choices[0]]
+        for file, side in zip(files, zip(*raw_pairs(corpus, size))):
+            file.write_text("".join(f"{line}\n" for line in side), "utf-8")
+    return make_plan(space, choices, files, [], ReadOptions(), starter_dictionary=corpus == "starter")
+
+
+def lexicons(space: Workspace, name: str, method: str = "best") -> dict[str, Lexicon]:
+    """A build up to its ranking, for the languages that have a gold file."""
+    planned = plan(space, name)
+    settings = pipeline.settle(method, 30, BUILDS[name][2], None)
+    sources, _ = pipeline.gather(space, planned, settings)
+    return {lang: pipeline.lexicon(space, lang, sources, settings) for lang in planned.languages if lang != "de"}

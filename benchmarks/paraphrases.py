@@ -1,0 +1,102 @@
+"""The quality of the lists, on the even rows of the gold files.
+
+python -m benchmarks.paraphrases [builds] [methods] [phrases] [thresholds]
+"""
+
+import sys
+
+import ppdb
+from benchmarks.data import GOLD, mtref_spans
+from benchmarks.lexicons import BUILDS, WORK, lexicons, plan, workspace
+from benchmarks.report import row, table
+from ppdb.builders import edges, pipeline
+from ppdb.builders.align.neural import align_neurally
+from ppdb.builders.align.statistical import align_statistically
+from ppdb.builders.bitext import prepare
+from ppdb.builders.phrases.extract import extract_moses
+from ppdb.builders.publish import publish
+from ppdb.builders.rank import lists
+from ppdb.query.evaluate import read_gold, score_lists
+
+KEEP = 30
+
+
+def database(space, found, scoring):
+    ranked = {lang: lists.rank(space, lexicon, scoring, KEEP) for lang, lexicon in found.items()}
+    path = WORK / f"{ranked['en'].id}.ppdb"
+    if not path.exists():
+        publish(space, path, {}, ranked, KEEP)
+    return ppdb.open(path)
+
+
+def scores(db, lang, gold=None, **filters):
+    gold = gold or read_gold(GOLD[lang], "even")
+    listed = ([item.text for item in db.paraphrases(phrase, 10, lang, **filters)] for phrase, _ in gold)
+    return score_lists(listed, gold, lang)
+
+
+def mrr(db, lang):
+    if lang not in db.languages:
+        return ""
+    value, low, high = scores(db, lang)["mrr"]
+    return f"{value:.3f} ± {(high - low) / 2:.3f}"
+
+
+def builds(space):
+    table("build", "method", "English MRR@10", "Japanese MRR@10", "unranked, English", "unranked, Japanese")
+    for name, method in [
+        ("default", "best"),
+        ("default", "statistical"),
+        ("tatoeba", "best"),
+        ("kyoto-100k", "statistical"),
+    ]:
+        found = lexicons(space, name, method)
+        both = [database(space, found, scoring) for scoring in (lists.RANKER, lists.UNRANKED)]
+        row(name, f"`{method}`", *(mrr(db, lang) for db in both for lang in GOLD))
+
+
+def papers_rows(space, name):
+    """A database for each row of the paper's Table 3."""
+    parallel, settings = plan(space, name).parallels[0], pipeline.settle("paper", KEEP, None, None)
+    bitext, pair = prepare(space, *parallel), "-".join(parallel.languages)
+    neural = align_neurally(space, pair, bitext, settings.encoder, None)
+    links = {"statistical": (align_statistically(space, pair, bitext, "ibm2"), "links")}
+    links |= {"SimAlign": (neural, "simalign"), "PMI-Align": (neural, "pmi")}
+    for names in [*([one] for one in links), ["statistical", "SimAlign"], ["statistical", "PMI-Align"]]:
+        channels = zip(names, (edges.STATISTICAL, edges.NEURAL))
+        sources = [extract_moses(space, parallel.languages, bitext, *links[one], channel) for one, channel in channels]
+        found = {lang: pipeline.lexicon(space, lang, sources, settings) for lang in parallel.languages if lang in GOLD}
+        yield (" × ".join(reversed(names)), database(space, found, lists.PRODUCT if names[1:] else lists.UNRANKED))
+
+
+def methods(space):
+    for name in (name for name in BUILDS if name.endswith("30k")):
+        languages = ["en"] if name.startswith("de") else ["en", "ja"]
+        table(name, *(f"{lang} {measure}" for lang in languages for measure in ("MRR", "recall", "precision", "F1")))
+        for label, db in [*papers_rows(space, name), ("`best`", database(space, lexicons(space, name), lists.RANKER))]:
+            results = [scores(db, lang) for lang in languages]
+            row(
+                label,
+                *(result[measure].value for result in results for measure in ("mrr", "recall", "precision", "f1")),
+            )
+
+
+def phrases(space):
+    found, gold = lexicons(space, "default"), mtref_spans("mtref-dev")
+    table(f"{len(gold):,} spans of mtref-dev", "top-10 recall", "share with an entry")
+    for scoring in (lists.UNRANKED, lists.RANKER):
+        result = scores(database(space, found, scoring), "en", gold)
+        row(scoring, result["recall"].value, result["coverage"].value)
+
+
+def thresholds(space):
+    db = database(space, lexicons(space, "default"), lists.RANKER)
+    table("`--min-score`", *(f"{lang} {measure}" for lang in GOLD for measure in ("precision", "answered")))
+    for floor in (0, 0.1, 0.3, 0.6):
+        results = [scores(db, lang, min_score=floor) for lang in GOLD]
+        row(f"{floor:g}", *(result[measure].value for result in results for measure in ("precision", "coverage")))
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ("builds", "methods", "phrases", "thresholds"):
+        globals()[part](workspace())

@@ -1,0 +1,257 @@
+"""The build, stage by stage: read, tokenise, align, extract, pivot, rank, store."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import filelock
+
+from ppdb import catalog, extras
+from ppdb.builders import edges
+from ppdb.builders.align.statistical import align_statistically
+from ppdb.builders.arrays import Arrays
+from ppdb.builders.bitext import Bitext, prepare
+from ppdb.builders.phrases.extract import extract_moses, extract_tight
+from ppdb.builders.plan import Parallel, Plan, check_target, language_pairs, make_plan
+from ppdb.builders.publish import publish
+from ppdb.builders.rank import candidates, lists, traits
+from ppdb.builders.rank.candidates import Lexicon
+from ppdb.builders.rank.graph import Graph, build_graph
+from ppdb.builders.rank.pivot import propose
+from ppdb.builders.sources.corpus import ReadOptions
+from ppdb.builders.workspace import Stage, Workspace, fingerprint
+from ppdb.choices import METHODS, check_choice, check_count
+from ppdb.errors import InputError, ResourceError, summary
+from ppdb.files import StrPath
+from ppdb.records import EncoderSettings
+from ppdb.version import VERSION
+
+# Without a GPU, `best` shows the models only this many sentence pairs, and this many phrases a language.
+CPU_NEURAL_PAIRS, CPU_EMBEDDED_PHRASES = 5000, 20_000
+# `paper` multiplies the probabilities of this many times as many candidates as it keeps.
+_PAPER_SURPLUS = 10
+
+
+class CorpusReport(NamedTuple):
+    """What became of one language pair's sentences. `dropped` counts them by reason."""
+
+    languages: tuple[str, str]
+    read: int
+    dropped: dict[str, int]
+    neural_pairs: int
+    # An estimate of the neural aligner's time on every pair.
+    neural_seconds_for_all: float
+
+
+class BuildReport(NamedTuple):
+    """What `ppdb.build` did. `languages` gives each one's number of `phrases` and of `pairs`."""
+
+    path: Path
+    signature: str
+    corpora: list[CorpusReport]
+    languages: dict[str, dict[str, int]]
+    seconds: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Settings:
+    method: str
+    keep: int
+    # None when no model is used.
+    encoder: EncoderSettings | None = None
+    # None is all of them.
+    neural_pairs: int | None = None
+    embedded_phrases: int | None = None
+
+    def signature(self, plan: Plan) -> str:
+        parts = {"v": VERSION, "method": self.method, "langs": "-".join(plan.languages), "keep": self.keep}
+        if self.encoder:
+            model, layer, device, precision = self.encoder
+            parts |= {"encoder": Path(model).name, "layer": layer or "auto", "device": device, "precision": precision}
+            parts["neural"] = "all" if self.neural_pairs is None else self.neural_pairs
+        return "|".join(f"{name}:{value}" for name, value in {**parts, "inputs": plan.inputs[:8]}.items())
+
+
+def build(
+    lang: str,
+    corpus: StrPath | Sequence[StrPath] = (),
+    *,
+    pivots: str | Sequence[str] = (),
+    dictionaries: StrPath | Sequence[StrPath] = (),
+    method: str = "best",
+    neural_pairs: int | str | None = None,
+    encoder: EncoderSettings | None = None,
+    keep: int = 30,
+    db: StrPath | None = None,
+    force: bool = False,
+    work_dir: StrPath | None = None,
+    workers: int | None = None,
+    encoding: str | None = None,
+    columns: Sequence[str | int] | None = None,
+    progress: bool = False,
+) -> BuildReport:
+    """Build a database of `lang` and its pivot languages. With no corpus, the starter data is used.
+
+    The arguments are those of `ppdb build`; `neural_pairs` is a number or "all".
+    """
+    corpus, dictionaries = _several(corpus), _several(dictionaries)
+    choices = language_pairs(lang, _several(pivots))
+    _check(method, neural_pairs, keep, dictionaries)
+    space = Workspace(Path(), workers, progress)
+    plan = make_plan(space, choices, corpus, dictionaries, ReadOptions(encoding, columns), method != "paper")
+    path = Path(db).expanduser() if db else catalog.default_path(plan.languages)
+    check_target(path, plan, force)
+    settings = settle(method, keep, neural_pairs, encoder)
+    space.root = Path(work_dir) if work_dir else catalog.cache_folder() / "work" / fingerprint(str(path.resolve()))
+    with _working(space):
+        sources, reports = gather(space, plan, settings)
+        scoring = lists.PRODUCT if method == "paper" else lists.RANKER
+        ranked = {
+            code: lists.rank(space, lexicon(space, code, sources, settings), scoring, keep) for code in plan.languages
+        }
+        check_target(path, plan, force)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        catalog.reserve(path)
+        stored = publish(space, path.resolve(), describe(plan, settings, reports), ranked, keep)
+        space.prune()
+    return BuildReport(path, stored["signature"], reports, stored["languages"], space.seconds)
+
+
+def _several(items: Any) -> list[Any]:
+    return [items] if isinstance(items, str) or hasattr(items, "__fspath__") else list(items)
+
+
+def _check(method: str, neural_pairs: int | str | None, keep: int, dictionaries: Sequence[StrPath]) -> None:
+    check_choice("method", method, METHODS)
+    check_count("--keep", keep, 1)
+    check_count("--neural-pairs", None if neural_pairs == "all" else neural_pairs)
+    if method == "paper" and dictionaries:
+        raise InputError("--method paper uses no dictionary; leave out --dictionary, or use --method best")
+    if method == "paper" and neural_pairs not in (None, "all") or method == "statistical" and neural_pairs:
+        raise InputError(f"--neural-pairs doesn't apply to --method {method}; leave it out, or use --method best")
+    if method != "statistical":
+        extras.require("neural", f"--method {method}", "use --method statistical")
+
+
+def settle(method: str, keep: int, neural_pairs: int | str | None, encoder: EncoderSettings | None) -> Settings:
+    """Fill in what depends on the machine, and find out early if the encoder can't be had."""
+    if method == "statistical":
+        return Settings(method, keep)
+    from ppdb.encoder import check_model, resolve
+
+    encoder = resolve(encoder or EncoderSettings())
+    if neural_pairs != 0:
+        check_model(encoder)
+    frugal = encoder.device == "cpu" and method == "best"
+    if neural_pairs is None:
+        neural_pairs = CPU_NEURAL_PAIRS if frugal else "all"
+    budget = None if isinstance(neural_pairs, str) else neural_pairs
+    return Settings(method, keep, encoder, budget, CPU_EMBEDDED_PHRASES if frugal else None)
+
+
+@contextmanager
+def _working(space: Workspace) -> Iterator[None]:
+    """Hold the work folder against another build, and explain a failure to write in it."""
+    try:
+        space.root.mkdir(parents=True, exist_ok=True)
+        with filelock.FileLock(space.root / "lock", timeout=0):
+            yield
+    except filelock.Timeout:
+        raise ResourceError(
+            f"another build is using {space.root}; wait for it, or give another --db and --work-dir"
+        ) from None
+    except OSError as error:
+        raise ResourceError(
+            f"cannot write {error.filename or space.root} ({summary(error)}); free some disk space or give "
+            "another --work-dir, then run again"
+        ) from None
+
+
+def gather(space: Workspace, plan: Plan, settings: Settings) -> tuple[list[Stage], list[CorpusReport]]:
+    """The stages that hold edges, and a report on each corpus. All input is read before any is aligned."""
+    bitexts = [_read(space, parallel) for parallel in plan.parallels]
+    sources, reports = [read() for read in plan.dictionaries], []
+    for parallel, bitext in zip(plan.parallels, bitexts):
+        neural = _align_neurally(space, parallel, bitext, settings)
+        sources += _phrase_pairs(space, parallel, bitext, neural, settings.method)
+        facts, spent = bitext.stage.facts, neural.facts if neural else {"pairs": 0, "seconds_for_all": 0.0}
+        reports.append(
+            CorpusReport(
+                parallel.languages, facts["read"], facts["dropped"], int(spent["pairs"]), spent["seconds_for_all"]
+            )
+        )
+    return sources, reports
+
+
+def _read(space: Workspace, parallel: Parallel) -> Bitext:
+    bitext = prepare(space, parallel.languages, parallel.identity, parallel.pairs)
+    if not bitext.sizes:
+        reasons = ", ".join(f"{count} {reason}" for reason, count in bitext.stage.facts["dropped"].items())
+        raise InputError(f"no usable sentence pair is left ({reasons}); give one sentence and its translation a line")
+    return bitext
+
+
+def _align_neurally(space: Workspace, parallel: Parallel, bitext: Bitext, settings: Settings) -> Stage | None:
+    if settings.encoder is None or settings.neural_pairs == 0:
+        return None
+    from ppdb.builders.align.neural import align_neurally
+    from ppdb.encoder import shared_encoder
+
+    try:
+        return align_neurally(space, "-".join(parallel.languages), bitext, settings.encoder, settings.neural_pairs)
+    finally:
+        shared_encoder.cache_clear()
+
+
+def _phrase_pairs(
+    space: Workspace, parallel: Parallel, bitext: Bitext, neural: Stage | None, method: str
+) -> list[Stage]:
+    languages, name = parallel.languages, "-".join(parallel.languages)
+    if method == "paper":
+        assert neural is not None
+        ibm2 = align_statistically(space, name, bitext, "ibm2")
+        return [
+            extract_moses(space, languages, bitext, ibm2, "links", edges.STATISTICAL),
+            extract_moses(space, languages, bitext, neural, "pmi", edges.NEURAL),
+        ]
+    links = {edges.STATISTICAL: align_statistically(space, name, bitext, "hmm")}
+    if neural:
+        links[edges.NEURAL] = align_statistically(space, name, bitext, "fused", neural=neural)
+    return [extract_tight(space, languages, bitext, stage, "links", channel) for channel, stage in links.items()]
+
+
+def lexicon(space: Workspace, lang: str, sources: list[Stage], settings: Settings) -> Lexicon:
+    """Run the stages that ranking a language reads."""
+    if settings.method == "paper":
+        graph = build_graph(space, lang, sources, 1, pooled=False)
+        proposals = propose(space, lang, graph, _PAPER_SURPLUS * settings.keep, 0.0)
+        return Lexicon(lang, Graph(graph.folder), Arrays(proposals.folder))
+    aligners = 2 if settings.encoder and settings.neural_pairs != 0 else 1
+    graph = build_graph(space, lang, sources, aligners, pooled=True)
+    stages = [propose(space, lang, graph, candidates.PROPOSED, candidates.DAMPING), traits.describe(space, lang, graph)]
+    if settings.encoder:
+        from ppdb.builders.rank.vectors import embed
+
+        stages.append(embed(space, lang, graph, settings.encoder, settings.embedded_phrases))
+    return Lexicon(lang, Graph(graph.folder), *(Arrays(stage.folder) for stage in stages))
+
+
+def describe(plan: Plan, settings: Settings, reports: list[CorpusReport]) -> dict[str, Any]:
+    """What the file says about itself. It holds no time or path, so equal builds give equal files."""
+    return {
+        "signature": settings.signature(plan),
+        "inputs": plan.inputs,
+        "method": settings.method,
+        "sources": [source._asdict() for source in plan.sources],
+        "corpora": [
+            {
+                "languages": report.languages,
+                "read": report.read,
+                "dropped": dict(sorted(report.dropped.items())),
+                "neural_pairs": report.neural_pairs,
+            }
+            for report in reports
+        ],
+    }

@@ -1,0 +1,1 @@
+"""From counted phrase pairs to ranked lists of paraphrases."""

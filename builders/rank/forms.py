@@ -1,0 +1,77 @@
+"""Entries for inflected forms, with paraphrases inflected to match."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from ppdb import tags
+from ppdb.builders.morphology import Language
+from ppdb.builders.morphology.japanese import CONJUGATION
+from ppdb.store_writer import Listed
+from ppdb.text import key as normalised
+
+_INFLECTED_KEEP = 15
+# What a word's reading as a mere inflection is worth when a dictionary also lists it in its own right.
+_BESIDE_OWN_SENSE = 0.6
+
+
+def as_written(morphology: Language, tag: int, listed: Sequence[Listed]) -> list[Listed]:
+    """The list of an uninflected phrase that has this tag."""
+    return [
+        Listed(morphology.beside(item.text, item.tag, tag), item.score, item.tag & ~CONJUGATION, *item[3:])
+        if item.tag & CONJUGATION
+        else item
+        for item in listed
+    ]
+
+
+def inflected(morphology: Language, key: str, tag: int, listed: Sequence[Listed]) -> Iterator[tuple[str, list[Listed]]]:
+    """Each form of a phrase, with its list. Where no paraphrase can take the form, they stay as they are."""
+    names: dict[str, list[str]] = {}
+    for name, form in _forms(morphology, key, tag).items():
+        if form != key:
+            names.setdefault(form, []).append(name)
+    tables = [(item, _forms(morphology, item.text, item.tag)) for item in listed] if names else []
+    for form, options in names.items():
+        matching: dict[str, Listed] = {}
+        for item, table in tables:
+            for name in options:
+                if name in table:
+                    matching.setdefault(table[name], Listed(table[name], item[1], item[2] & ~CONJUGATION, *item[3:]))
+                    break
+            if len(matching) == _INFLECTED_KEEP:
+                break
+        matching.pop(form, None)
+        yield form, list(matching.values()) or as_written(morphology, tag, listed[:_INFLECTED_KEEP])
+
+
+@lru_cache(1 << 16)
+def _forms(morphology: Language, text: str, tag: int) -> dict[str, str]:
+    return morphology.forms(text, tag)
+
+
+def merge(morphology: Language, key: str, lists: Sequence[tuple[str, list[Listed]]]) -> list[Listed]:
+    """One list for a key that has several: its own, whose base form is empty, and those of what it inflects.
+
+    A word such as "building" keeps the paraphrases of its own sense. Its list is also full of bare verbs, since
+    it translates as "build" does, and those give way to their inflected forms.
+    """
+    derived = [item for base, items in lists if base for item in items]
+    own = [item for base, items in lists if not base for item in items]
+    if derived:
+        covered = {_signature(morphology, item.text) for item in derived}
+        bare = tags.VERB | (tags.ADJECTIVE if morphology.code == "ja" else 0)
+        own = [item for item in own if not item.tag & bare and _signature(morphology, item.text) not in covered]
+    if any(item.dictionary for item in own):
+        derived = [item._replace(score=item.score * _BESIDE_OWN_SENSE) for item in derived]
+    seen, merged = {_signature(morphology, key)}, []
+    for item in sorted([*own, *derived], key=lambda item: (-item.score, item.text)):
+        if (signature := _signature(morphology, item.text)) not in seen:
+            seen.add(signature)
+            merged.append(item)
+    return merged or lists[0][1]
+
+
+@lru_cache(1 << 16)
+def _signature(morphology: Language, text: str) -> tuple[object, ...]:
+    analysis = morphology.analyse(normalised(text, morphology.code))
+    return "".join(analysis.content), analysis.particles, analysis.affix, analysis.negations

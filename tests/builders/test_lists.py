@@ -1,0 +1,126 @@
+"""What a built database lists, and what it doesn't."""
+
+import pytest
+
+from ppdb import tags
+from ppdb.builders.morphology import japanese, language, wordlists
+from ppdb.builders.rank import rules
+from ppdb.builders.rank.traits import traits_of
+from ppdb.builders.sources.glosses import gloss_phrase
+
+
+def texts(db, phrase, **options):
+    return [item.text for item in db.paraphrases(phrase, **options)]
+
+
+@pytest.mark.parametrize(
+    "phrase, best",
+    [
+        ("car", "automobile"),
+        ("big", "large"),
+        ("buy", "purchase"),
+        ("seek", "look for"),
+        ("bought", "purchased"),
+        ("cars", "automobiles"),
+        ("bigger", "larger"),
+        ("車", "自動車"),
+        ("買う", "購入する"),
+        ("買った", "購入した"),
+        ("修理しました", "直しました"),
+        ("不気味な", "奇妙な"),
+    ],
+)
+def test_the_best_paraphrase_comes_in_the_phrases_form(db, phrase, best):
+    assert texts(db, phrase)[0] == best
+
+
+def test_a_phrasal_verb_inflects_at_its_head(db):
+    assert set(texts(db, "gave up")) == {"abandoned", "quit"}
+    assert "gave up" in texts(db, "abandoned")
+
+
+def test_lists_are_in_order_with_scores_between_0_and_1_and_no_repeat(db):
+    for lang in db.languages:
+        for phrase in db.phrases(lang):
+            listed, scores = zip(*db.paraphrases(phrase, None, lang, all_registers=True))
+            assert list(scores) == sorted(scores, reverse=True) and 0 < scores[-1] <= scores[0] <= 1
+            assert len({phrase, *listed}) == len(listed) + 1
+
+
+def test_marked_words_come_only_on_request(db):
+    assert texts(db, "子供") == ["児童"]
+    assert {item.text: item.register for item in db.details("子供", all_registers=True)} == {
+        "児童": (),
+        "童": ("archaic",),
+        "餓鬼": ("derogatory",),
+    }
+    assert "little shit" in set(texts(db, "kid", all_registers=True)) - set(texts(db, "kid"))
+
+
+def test_pos_filters(db):
+    assert (texts(db, "promise", pos="noun"), texts(db, "promise", pos="verb")) == (["vow"], ["swear"])
+
+
+def test_no_antonym_number_or_definition_is_listed(db):
+    assert texts(db, "lend") == ["loan"]
+    assert texts(db, "two") == ["pair"]
+    assert texts(db, "上り") == ["坂"]
+    assert texts(db, "slope") == []
+
+
+@pytest.mark.parametrize(
+    "lang, phrase, rejected, allowed",
+    [
+        ("en", "big", ["a big", "bigger", "small", "not big", "not large", "up", "b"], ["large", "not small"]),
+        ("en", "give up", ["gave up", "give", "giving up for"], ["give in", "quit"]),
+        ("en", "happy", ["unhappy", "sad"], ["glad"]),
+        ("en", "useful", ["useless"], ["helpful"]),
+        ("en", "colour", ["color", "colours"], ["hue"]),
+        ("en", "two days", ["three days", "days", "two weeks"], ["couple of days"]),
+        ("en", "monday", ["mondays", "tuesday", "january"], []),
+        ("ja", "買う", ["買った", "買える", "売る", "を", "買わない"], ["購入する"]),
+        ("ja", "食べる", ["たべる"], ["食う"]),
+        ("ja", "可能", ["不可能", "可能な"], ["できる"]),
+        ("ja", "三", ["四", "三つ", "3", "スリー"], []),
+        ("de", "schön", ["schöne", "ein schönes", "nicht schön"], ["hübsch"]),
+    ],
+)
+def test_the_rules(lang, phrase, rejected, allowed):
+    others = rejected + allowed
+    own = [phrase] * len(others)
+    verdicts = rules.rejected(traits_of(own, own, lang), traits_of(others, others, lang))
+    assert [other for other, verdict in zip(others, verdicts) if verdict] == rejected
+
+
+def test_a_word_is_in_one_contrast_at_most():
+    words = [(row[0], word) for row in wordlists._rows("contrasts.tsv") for word in row[1].split() if word != "|"]
+    assert len(words) == len(set(words))
+
+
+@pytest.mark.parametrize(
+    "gloss, phrase",
+    [
+        ("to buy (e.g. food (cheap))", "buy"),
+        ("a lot", "a lot"),
+        ("the sea", "sea"),
+        ("to some extent", "to some extent"),
+    ],
+)
+def test_a_gloss_loses_its_notes(gloss, phrase):
+    assert gloss_phrase(gloss, "en")[0] == phrase
+
+
+@pytest.mark.parametrize(
+    "word, kind, forms",
+    [
+        ("泳ぐ", japanese.GODAN, "泳いだ 泳いで 泳ぎます 泳がない"),
+        ("買う", japanese.GODAN, "買った 買って 買います 買わない"),
+        ("行く", japanese.IKU, "行った 行って 行きます 行かない"),
+        ("見る", japanese.ICHIDAN, "見た 見て 見ます 見ない"),
+        ("やってくる", japanese.KURU, "やってきた やってきて やってきます やってこない"),
+        ("購入", japanese.SURU_NOUN, "購入した 購入して 購入します 購入しない"),
+    ],
+)
+def test_conjugation(word, kind, forms):
+    found = language("ja").forms(word, tags.VERB | kind)
+    assert [found[name] for name in ("past", "te", "polite", "negative")] == forms.split()

@@ -1,0 +1,29 @@
+import numpy as np
+
+from ppdb.builders import edges
+from ppdb.builders.arrays import Arrays
+from ppdb.builders.rank import lists
+from ppdb.builders.rank.candidates import Lexicon
+from ppdb.builders.rank.graph import Graph, build_graph
+from ppdb.builders.rank.pivot import propose
+from ppdb.builders.workspace import Workspace, shard_path
+
+
+def test_the_papers_score_equals_the_product_of_dense_pivot_tables(tmp_path):
+    chance = np.random.default_rng(0)
+    # [channel, phrase, pivot]. The last phrase and the last pivot stand for those that the filters removed.
+    counts = chance.integers(1, 9, (2, 13, 9)) * (chance.random((2, 13, 9)) < 0.4)
+    phrases, pivots = [*"abcdefghijkl", ""], [*"あいうえおかきく", ""]
+    rows = [("ja", pivots[f], 0, "en", phrases[e], 0, c, counts[c, e, f]) for c, e, f in np.argwhere(counts)]
+    space = Workspace(tmp_path, 1)
+    source = space.stage("edges", None, lambda folder: edges.write_edges(shard_path(folder, 0), rows))
+    stage = build_graph(space, "en", [source], 1, pooled=False)
+    lexicon = Lexicon("en", Graph(stage.folder), Arrays(propose(space, "en", stage, 20, 0.0).folder))
+    scored = lists.ranked(lexicon, np.arange(12, dtype=np.int32), lists.PRODUCT, 20)
+
+    forward, backward = (counts / np.maximum(counts.sum(axis, keepdims=True), 1) for axis in (2, 1))
+    expected = np.einsum("cef,cgf->ceg", forward[:, :-1, :-1], backward[:, :-1, :-1]).prod(0) * (1 - np.eye(12))
+    found = np.zeros((12, 12))
+    found[scored.phrases, scored.others] = scored.scores
+    assert expected.any()
+    np.testing.assert_allclose(found, expected, rtol=1e-5)
