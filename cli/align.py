@@ -1,0 +1,52 @@
+"""`ppdb align` and `ppdb phrases`."""
+
+from typing import Any
+
+import click
+
+import ppdb
+from ppdb.choices import ALIGNERS, MATCHINGS, SYMMETRIZATIONS
+from ppdb.cli import options
+from ppdb.cli.output import write_json
+from ppdb.links import format_links
+
+
+@click.command("align")
+@click.argument("src")
+@click.argument("trg")
+@click.option("--aligner", type=click.Choice(ALIGNERS), default="hmm", show_default=True)
+@click.option("--tokenized", is_flag=True, help="The text is already split on spaces.")
+@click.option("--train", nargs=2, multiple=True, metavar="SRC TRG", help="More text for the statistical model.")
+@click.option("--languages", nargs=2, metavar="SRC TRG", help="Whose tokenisers to use. Default: detected.")
+@click.option(
+    "--symmetrize",
+    type=click.Choice(SYMMETRIZATIONS),
+    help="Default: grow-diag-final for the IBM models, posterior for hmm and fused.",
+)
+@click.option("--matching", type=click.Choice(MATCHINGS), default="argmax", show_default=True, help="For simalign.")
+@options.neural_pairs("all")
+@options.output_format("links", "jsonl")
+@options.workers
+@options.encoding
+@options.encoder
+def align_command(style: str, neural_pairs: Any, **settings: Any) -> None:
+    """Print the word links of each line of SRC and TRG, as 0-0 1-2 ...
+
+    Positions count tokens from 0; --format jsonl prints the tokens too.
+    """
+    for pair in ppdb.align(**settings, neural_pairs=None if neural_pairs == "all" else neural_pairs, progress=True):
+        if style == "jsonl":
+            write_json(pair._asdict())
+        else:
+            print(format_links(pair.links))
+
+
+@click.command("phrases")
+@click.argument("src")
+@click.argument("trg")
+@click.argument("links")
+@options.encoding
+def phrases_command(src: str, trg: str, links: str, encoding: str | None) -> None:
+    """Print the Moses phrase table of tokenised text and its word links."""
+    for line in ppdb.phrase_table(src, trg, links, encoding):
+        print(line)

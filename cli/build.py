@@ -1,0 +1,58 @@
+"""`ppdb build`."""
+
+import time
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import ppdb
+from ppdb.choices import METHODS
+from ppdb.cli import options
+from ppdb.cli.output import duration, note
+
+if TYPE_CHECKING:
+    from ppdb.builders.pipeline import CorpusReport
+
+
+@click.command("build")
+@click.argument("corpus", nargs=-1)
+@click.option("--lang", required=True, metavar="CODE", help="The language, such as ja or de.")
+@click.option("--pivot", "pivots", multiple=True, metavar="CODE", help="The other language; repeatable. Default: en.")
+@click.option("--dictionary", "dictionaries", multiple=True, metavar="FILE", help="Two columns or JMdict; repeatable.")
+@click.option("--method", type=click.Choice(METHODS), default="best", show_default=True)
+@options.neural_pairs("all on a GPU, 5000 on a CPU")
+@click.option("--keep", type=click.IntRange(1), default=30, show_default=True, help="Paraphrases stored for a phrase.")
+@options.db
+@click.option("--force", is_flag=True, help="Replace a database that was built from other inputs.")
+@click.option("--work-dir", metavar="FOLDER", help="Where finished stages are kept. Default: your cache folder.")
+@options.workers
+@options.encoding
+@click.option("--columns", metavar="A,B", help="The language's and the pivot's column: headings, or positions from 1.")
+@options.encoder
+def build_command(columns: str | None, **settings: Any) -> None:
+    """Build a database of both languages from parallel text.
+
+    CORPUS is a file with both sides, or a file for each language (x.ja x.en); give as many as you have.
+    With none, the starter data is used: Tatoeba and JMdict, a download of 67 MB.
+    """
+    start = time.perf_counter()
+    report = ppdb.build(**settings, columns=columns.split(",") if columns else None, progress=True)
+    note("")
+    for corpus in report.corpora:
+        _report_corpus(corpus)
+    for lang, size in report.languages.items():
+        note(f"{lang}: {size['phrases']:,} phrases, {size['pairs']:,} paraphrases")
+    note(f"built {report.path} ({report.path.stat().st_size / 1e6:,.1f} MB) in {duration(time.perf_counter() - start)}")
+
+
+def _report_corpus(corpus: "CorpusReport") -> None:
+    name, dropped = "-".join(corpus.languages), sum(corpus.dropped.values())
+    reasons = ", ".join(f"{count:,} {reason}" for reason, count in sorted(corpus.dropped.items()))
+    note(f"{name}: {corpus.read:,} pairs read, {dropped:,} dropped" + f" ({reasons})" * bool(dropped))
+    if corpus.neural_pairs == corpus.read - dropped:
+        note(f"{name}: the encoder saw all {corpus.neural_pairs:,} pairs")
+    elif corpus.neural_pairs:
+        note(
+            f"{name}: the encoder saw {corpus.neural_pairs:,} pairs; "
+            f"--neural-pairs all would take about {duration(corpus.neural_seconds_for_all)}"
+        )

@@ -1,0 +1,52 @@
+"""Options that several commands share."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from ppdb.choices import PRECISIONS
+from ppdb.records import EncoderSettings
+
+Command = Callable[..., None]
+
+db = click.option("--db", metavar="FILE", help="The database. Default: $PPDB_PATH, else your data folder.")
+lang = click.option("--lang", metavar="CODE", help="The phrases' language. Default: detected.")
+k = click.option("-k", type=click.IntRange(1), default=10, show_default=True, help="Paraphrases for each phrase.")
+min_score = click.option("--min-score", type=click.FloatRange(0, 1), default=0.0, help="Leave out lower scores.")
+encoding = click.option(
+    "--encoding", metavar="NAME", help="The input's encoding. Default: UTF-8, or UTF-16 with a BOM."
+)
+workers = click.option("--workers", type=click.IntRange(1), help="Cores to use. Default: all.")
+
+
+def output_format(*names: str) -> Callable[[Command], Command]:
+    return click.option("--format", "style", type=click.Choice(names), default=names[0], show_default=True)
+
+
+def neural_pairs(default: str) -> Callable[[Command], Command]:
+    def convert(context: click.Context, parameter: click.Parameter, value: str | None) -> int | str | None:
+        if value is None or value == "all":
+            return value
+        if not value.isdecimal():
+            raise click.BadParameter("give a number or 'all'")
+        return int(value)
+
+    explanation = f"How many sentence pairs the encoder sees. Default: {default}."
+    return click.option("--neural-pairs", metavar="N|all", callback=convert, help=explanation)
+
+
+def encoder(command: Command) -> Command:
+    """Four options, which reach the command as one `encoder`."""
+
+    @click.option("--model", default="mbert", show_default=True, help="mbert, xlmr, a Hugging Face name or a folder.")
+    @click.option("--layer", type=click.IntRange(1), help="The encoder's layer. Default: two thirds up, 8 of 12.")
+    @click.option("--device", default="auto", show_default=True, help="auto, cpu, cuda, cuda:1 or mps.")
+    @click.option("--precision", type=click.Choice(PRECISIONS), default="auto", show_default=True)
+    @functools.wraps(command)
+    def gathered(**options: Any) -> None:
+        settings = EncoderSettings(*(options.pop(name) for name in EncoderSettings._fields))
+        command(encoder=settings, **options)
+
+    return gathered

@@ -1,0 +1,67 @@
+import pytest
+
+import ppdb
+from ppdb import catalog
+from ppdb.store_writer import Listed, pack, write_store
+
+
+def write(name, **languages):
+    """A database in the data folder; each language maps a phrase to its weight and its one paraphrase."""
+    path = catalog.data_folder() / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    catalog.reserve(path)
+    records = {
+        lang: [[pack(phrase, weight, [Listed(text, 0.5)]) for phrase, (weight, text) in sorted(entries.items())]]
+        for lang, entries in languages.items()
+    }
+    write_store(path, {}, records)
+    return path
+
+
+def test_k_and_min_score_cut_the_list(db):
+    listed = db.paraphrases("creepy", k=None)
+    assert {item.text for item in listed[:2]} == {"weird", "spooky"} and type(listed[0]) is ppdb.Paraphrase
+    assert db.paraphrases("creepy", k=1) == listed[:1] == db.paraphrases("creepy", min_score=listed[0].score)
+    assert db.paraphrases("creepy", k=0) == []
+    assert [item[:2] for item in db.details("creepy", None)] == listed
+
+
+@pytest.mark.parametrize("phrase", ["", " ", "zzz", "x" * 100_000, "\udcff", "\0", "未知語"], ids=range(7))
+def test_a_miss_is_an_empty_list(db, phrase):
+    assert db.paraphrases(phrase) == db.details(phrase) == []
+
+
+def test_bad_arguments_raise_our_errors(db):
+    for arguments in ({"phrase": b"car"}, {"k": -1}, {"pos": "gerund"}, {"lang": "de"}, {"lang": "English"}):
+        with pytest.raises(ppdb.Error):
+            db.paraphrases(**{"phrase": "car", **arguments})
+
+
+def test_closing_one_leaves_another_open(built, db):
+    with ppdb.open(built) as other:
+        assert other.paraphrases("car")
+    with pytest.raises(ppdb.DatabaseError, match="closed"):
+        other.paraphrases("car")
+    assert db.paraphrases("car")
+
+
+def test_near_entries(db):
+    assert db.suggest("crepy")[0] == "creepy" and db.suggest("自動車屋")[0] == "自動車" and db.suggest("qqqq") == []
+
+
+def test_the_oldest_database_answers_even_after_it_is_rebuilt():
+    write("ja-en.ppdb", ja={}, en={"gift": (1, "present")})
+    write("de-en.ppdb", de={"gift": (9, "Toxin"), "auto": (1, "Wagen")}, en={"gift": (1, "talent")})
+    write("ja-en.ppdb", ja={}, en={"gift": (1, "present")})
+    db = ppdb.open()
+    assert [db.paraphrases(*query)[0].text for query in (["gift"], ["auto"], ["gift", 1, "de"])] == [
+        "present",
+        "Wagen",
+        "Toxin",
+    ]
+
+
+def test_within_a_file_the_better_attested_language_answers(monkeypatch):
+    path = write("x", de={"gift": (2, "Toxin"), "hut": (9, "Mütze")}, en={"gift": (9, "present"), "hut": (2, "cabin")})
+    monkeypatch.setenv("PPDB_PATH", str(path))
+    assert [ppdb.open().language_of(word) for word in ("gift", "hut")] == ["en", "de"]
