@@ -43,5 +43,5 @@ def lexicons(space: Workspace, name: str, method: str = "best") -> dict[str, Lex
     """A build up to its ranking, for the languages that have a gold file."""
     planned = plan(space, name)
     settings = pipeline.settle(method, 30, BUILDS[name][2], None)
-    sources, _ = pipeline.gather(space, planned, settings)
+    sources, *_ = pipeline.gather(space, planned, settings)
     return {lang: pipeline.lexicon(space, lang, sources, settings) for lang in planned.languages if lang != "de"}

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from ppdb.batching import batches
 from ppdb.builders.ragged import Ragged, read_ragged, starts_of, write_ragged
 from ppdb.builders.workspace import Stage, Workspace, shard_path
 from ppdb.text import key
@@ -97,15 +97,15 @@ def from_tokens(space: Workspace, pairs: Iterable[tuple[list[str], list[str]]]) 
 
     def write(folder: Path) -> None:
         rows = (tuple(Tokens(words, [""] * len(words)) for words in pair) for pair in pairs)
-        for number, shard in enumerate(iter(lambda: list(islice(rows, SHARD_PAIRS)), [])):
+        for number, shard in enumerate(batches(rows, SHARD_PAIRS)):
             pq.write_table(_token_table(shard), shard_path(folder, number))
 
     return _number(space, "words", space.stage("read", None, write))
 
 
 def _read(space: Workspace, folder: Path, pairs: Pairs) -> dict[str, int]:
-    rows, total = iter(space.bar(pairs(), "read", unit=" pairs")), 0
-    for number, shard in enumerate(iter(lambda: list(islice(rows, SHARD_PAIRS)), [])):
+    rows, total = space.bar(pairs(), "read", unit=" pairs"), 0
+    for number, shard in enumerate(batches(rows, SHARD_PAIRS)):
         pq.write_table(pa.table(dict(zip(SIDES, zip(*shard)))), shard_path(folder, number))
         total += len(shard)
     return {"pairs": total}

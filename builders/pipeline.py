@@ -13,6 +13,7 @@ from ppdb.builders import edges
 from ppdb.builders.align.statistical import align_statistically
 from ppdb.builders.arrays import Arrays
 from ppdb.builders.bitext import Bitext, prepare
+from ppdb.builders.examples import Linked, collect_examples
 from ppdb.builders.phrases.extract import extract_moses, extract_tight
 from ppdb.builders.plan import Parallel, Plan, check_target, language_pairs, make_plan
 from ppdb.builders.publish import publish
@@ -106,15 +107,16 @@ def build(
     settings = settle(method, keep, neural_pairs, encoder)
     space.root = Path(work_dir) if work_dir else catalog.cache_folder() / "work" / fingerprint(str(path.resolve()))
     with _working(space):
-        sources, reports = gather(space, plan, settings)
+        sources, linked, reports = gather(space, plan, settings)
         scoring = lists.PRODUCT if method == "paper" else lists.RANKER
         ranked = {
             code: lists.rank(space, lexicon(space, code, sources, settings), scoring, keep) for code in plan.languages
         }
+        examples = {code: collect_examples(space, code, linked, stage) for code, stage in ranked.items()}
         check_target(path, plan, force)
         path.parent.mkdir(parents=True, exist_ok=True)
         catalog.reserve(path)
-        stored = publish(space, path.resolve(), describe(plan, settings, reports), ranked, keep)
+        stored = publish(space, path.resolve(), describe(plan, settings, reports), ranked, examples, keep)
         space.prune()
     return BuildReport(path, stored["signature"], reports, stored["languages"], space.seconds)
 
@@ -169,20 +171,22 @@ def _working(space: Workspace) -> Iterator[None]:
         ) from None
 
 
-def gather(space: Workspace, plan: Plan, settings: Settings) -> tuple[list[Stage], list[CorpusReport]]:
-    """The stages that hold edges, and a report on each corpus. All input is read before any is aligned."""
+def gather(space: Workspace, plan: Plan, settings: Settings) -> tuple[list[Stage], list[Linked], list[CorpusReport]]:
+    """The stages that hold edges, and each corpus's best links and report. All input is read before any is aligned."""
     bitexts = [_read(space, parallel) for parallel in plan.parallels]
-    sources, reports = [read() for read in plan.dictionaries], []
+    sources, linked, reports = [read() for read in plan.dictionaries], [], []
     for parallel, bitext in zip(plan.parallels, bitexts):
         neural = _align_neurally(space, parallel, bitext, settings)
-        sources += _phrase_pairs(space, parallel, bitext, neural, settings.method)
+        links, extracted = _phrase_pairs(space, parallel, bitext, neural, settings.method)
+        sources += extracted
+        linked.append(Linked(parallel.languages, bitext, links))
         facts, spent = bitext.stage.facts, neural.facts if neural else {"pairs": 0, "seconds_for_all": 0.0}
         reports.append(
             CorpusReport(
                 parallel.languages, facts["read"], facts["dropped"], int(spent["pairs"]), spent["seconds_for_all"]
             )
         )
-    return sources, reports
+    return sources, linked, reports
 
 
 def _read(space: Workspace, parallel: Parallel) -> Bitext:
@@ -207,19 +211,20 @@ def _align_neurally(space: Workspace, parallel: Parallel, bitext: Bitext, settin
 
 def _phrase_pairs(
     space: Workspace, parallel: Parallel, bitext: Bitext, neural: Stage | None, method: str
-) -> list[Stage]:
+) -> tuple[Stage, list[Stage]]:
     languages, name = parallel.languages, "-".join(parallel.languages)
     if method == "paper":
         assert neural is not None
         ibm2 = align_statistically(space, name, bitext, "ibm2")
-        return [
+        return ibm2, [
             extract_moses(space, languages, bitext, ibm2, "links", edges.STATISTICAL),
             extract_moses(space, languages, bitext, neural, "pmi", edges.NEURAL),
         ]
     links = {edges.STATISTICAL: align_statistically(space, name, bitext, "hmm")}
     if neural:
         links[edges.NEURAL] = align_statistically(space, name, bitext, "fused", neural=neural)
-    return [extract_tight(space, languages, bitext, stage, "links", channel) for channel, stage in links.items()]
+    extracted = [extract_tight(space, languages, bitext, stage, "links", channel) for channel, stage in links.items()]
+    return links[max(links)], extracted
 
 
 def lexicon(space: Workspace, lang: str, sources: list[Stage], settings: Settings) -> Lexicon:

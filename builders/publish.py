@@ -1,39 +1,36 @@
 """The last stage: ranked entries, in key order, into the database file."""
 
 from collections.abc import Iterator
-from itertools import groupby, islice
+from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
+from ppdb.builders.examples import example_records, sentence_records
 from ppdb.builders.morphology import language
 from ppdb.builders.rank.forms import merge
 from ppdb.builders.workspace import Stage, Workspace
 from ppdb.store import MAX_KEY_BYTES
-from ppdb.store_writer import Record, pack, unpack, write_store
-
-_BATCH = 20_000
+from ppdb.store_writer import Contents, Record, pack, unpack, write_store
 
 
-def publish(space: Workspace, path: Path, meta: dict[str, Any], ranked: dict[str, Stage], keep: int) -> dict[str, Any]:
+def publish(
+    space: Workspace, path: Path, meta: dict[str, Any], ranked: dict[str, Stage], examples: dict[str, Stage], keep: int
+) -> dict[str, Any]:
+    languages = {lang: Contents(_records(space, lang, stage, keep)) for lang, stage in ranked.items()}
+    for lang, stage in examples.items():
+        languages[lang] = Contents(
+            languages[lang].records, example_records(space, stage), sentence_records(space, stage)
+        )
     with space.timed("store"):
-        return write_store(path, meta, {lang: _batches(space, lang, stage, keep) for lang, stage in ranked.items()})
+        return write_store(path, meta, languages)
 
 
-def _batches(space: Workspace, lang: str, stage: Stage, keep: int) -> Iterator[list[Record]]:
-    groups = groupby(space.bar(_rows(space, stage), f"store {lang}", unit=" entries"), itemgetter(0))
-    records = (_combine(lang, list(rows), keep) for _, rows in groups)
-    return iter(lambda: list(islice(records, _BATCH)), [])
-
-
-def _rows(space: Workspace, stage: Stage) -> Iterator[tuple[Any, ...]]:
-    if not stage.shards():
-        return
-    with space.sql() as sql:
+def _records(space: Workspace, lang: str, stage: Stage, keep: int) -> Iterator[Record]:
+    if stage.shards():
         query = f"FROM read_parquet($1) WHERE octet_length(key) <= {MAX_KEY_BYTES} ORDER BY key, origin"
-        sql.execute(query, [list(map(str, stage.shards()))])
-        while batch := sql.fetchmany(_BATCH):
-            yield from batch
+        rows = space.bar(space.rows(query, stage.shards()), f"store {lang}", unit=" entries")
+        yield from (_combine(lang, list(group), keep) for _, group in groupby(rows, itemgetter(0)))
 
 
 def _combine(lang: str, rows: list[tuple[Any, ...]], keep: int) -> Record:

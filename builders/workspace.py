@@ -143,6 +143,13 @@ class Workspace:
             connection.execute("SET enable_progress_bar = false")
             yield connection
 
+    def rows(self, query: str, files: Sequence[Path]) -> Iterator[tuple[Any, ...]]:
+        """Stream the rows of a query whose `$1` is a list of files."""
+        with self.sql() as sql:
+            sql.execute(query, [list(map(str, files))])
+            while batch := sql.fetchmany(10_000):
+                yield from batch
+
     def prune(self) -> None:
         """Delete the stages that this run had no use for."""
         for folder in self.root.glob("*-" + "[0-9a-f]" * 16):

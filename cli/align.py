@@ -8,6 +8,7 @@ import ppdb
 from ppdb.choices import ALIGNERS, MATCHINGS, SYMMETRIZATIONS
 from ppdb.cli import options
 from ppdb.cli.output import write_json
+from ppdb.drawing import Figure, write_page
 from ppdb.links import format_links
 
 
@@ -26,19 +27,27 @@ from ppdb.links import format_links
 @click.option("--matching", type=click.Choice(MATCHINGS), default="argmax", show_default=True, help="For simalign.")
 @options.neural_pairs("all")
 @options.output_format("links", "jsonl")
+@options.html
 @options.workers
 @options.encoding
 @options.encoder
-def align_command(style: str, neural_pairs: Any, **settings: Any) -> None:
+def align_command(style: str, neural_pairs: Any, html: str | None, **settings: Any) -> None:
     """Print the word links of each line of SRC and TRG, as 0-0 1-2 ...
 
     Positions count tokens from 0; --format jsonl prints the tokens too.
     """
-    for pair in ppdb.align(**settings, neural_pairs=None if neural_pairs == "all" else neural_pairs, progress=True):
+    pairs = ppdb.align(**settings, neural_pairs=None if neural_pairs == "all" else neural_pairs, progress=True)
+    for pair in pairs:
         if style == "jsonl":
             write_json(pair._asdict())
         else:
             print(format_links(pair.links))
+    if html:
+        figures = (
+            Figure(f"line {number}", src, trg, [((i, i + 1), (j, j + 1)) for i, j in links])
+            for number, (src, trg, links) in enumerate(pairs, 1)
+        )
+        write_page(html, "Word alignments", figures)
 
 
 @click.command("phrases")

@@ -8,6 +8,7 @@ import ppdb
 from ppdb.choices import ROWS
 from ppdb.cli import options
 from ppdb.cli.output import write_json, write_table, write_tsv
+from ppdb.cli.sapphire import aligner_options
 from ppdb.query.evaluate import Evaluation
 
 _format = options.output_format("table", "tsv", "jsonl")
@@ -15,7 +16,7 @@ _format = options.output_format("table", "tsv", "jsonl")
 
 @click.group("eval")
 def eval_command() -> None:
-    """Score paraphrases or word links against a gold file."""
+    """Score paraphrases, word links or phrase alignments against a gold file."""
 
 
 @eval_command.command("paraphrases")
@@ -46,6 +47,22 @@ def links_command(style: str, **settings: Any) -> None:
     In GOLD, 1-2 is a sure link, and 1?2 or 1p2 a possible one. PREDICTED may be - for standard input.
     """
     _write(ppdb.evaluate_links(**settings), style)
+
+
+@eval_command.command("sapphire")
+@click.argument("gold", nargs=-1, required=True)
+@click.option("--tune-on", multiple=True, metavar="FILE", help="Run the grid search on this gold file; repeatable.")
+@_format
+@options.encoding
+@aligner_options
+def sapphire_command(
+    gold: tuple[str, ...], tune_on: tuple[str, ...], style: str, encoding: str | None, **settings: Any
+) -> None:
+    """Precision, recall and F1 of SAPPHIRE's phrase alignments, counted in word pairs.
+
+    GOLD is a TSV of two tokenised sentences and their links, a MultiMWA file, or MSR RTE's three files.
+    """
+    _write(ppdb.evaluate_sapphire(ppdb.Sapphire(**settings), gold, tune_on=tune_on, encoding=encoding), style)
 
 
 def _write(result: Evaluation, style: str) -> None:

@@ -2,17 +2,23 @@
 
 import sys
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import ppdb
 from ppdb import catalog, tags
 from ppdb.cli import options
+from ppdb.cli.items import checked_argument
 from ppdb.cli.output import note, write_json, write_table, write_tsv
 from ppdb.errors import InputError
+from ppdb.files import STDIN, read_lines
 from ppdb.query.database import Database
-from ppdb.records import Detail
+from ppdb.records import Detail, Validation
+from ppdb.text import clean
+
+if TYPE_CHECKING:
+    from ppdb.query.validate import Validator
 
 
 @click.command("query")
@@ -22,23 +28,43 @@ from ppdb.records import Detail
 @options.min_score
 @click.option("--pos", type=click.Choice(list(tags.PARTS_OF_SPEECH)), help="Only this part of speech.")
 @click.option("--all-registers", is_flag=True, help="Include archaic, vulgar and derogatory paraphrases.")
+@options.context
+@click.option("--validate", is_flag=True, help="Add the validator's score and verdict.")
 @options.output_format("table", "tsv", "jsonl")
 @options.db
+@options.device
 @options.encoding
-def query_command(words: tuple[str, ...], style: str, db: str | None, encoding: str | None, **filters: Any) -> None:
+def query_command(
+    words: tuple[str, ...],
+    context: str | None,
+    validate: bool,
+    style: str,
+    db: str | None,
+    device: str,
+    encoding: str | None,
+    **filters: Any,
+) -> None:
     """Print a phrase's best paraphrases.
 
-    Given no phrase, read one a line from standard input; a miss is then no failure.
+    Given no phrase, read one a line from standard input; a miss is then no failure. With --validate or
+    --context, a second column is that line's context.
     """
     database, named = ppdb.open(db), set[str]()
     several = db is None and not catalog.configured_path() and len(catalog.databases()) > 1
-    for phrase in [_argument(words)] if words else _phrases(encoding):
+    validator = ppdb.Validator(database, device=device) if validate or context is not None else None
+    for phrase, own_context in [(_argument(words), "")] if words else _phrases(encoding):
         lang = filters["lang"] or database.language_of(phrase)
-        found = database.details(phrase, **filters)
         if several and (path := database.info(lang)["path"]) not in named:
             named.add(path)
             note(f"using {path}")
-        _write(phrase, lang, found, style, titled=not words)
+        try:
+            found = _answers(database, validator, phrase, own_context or context, filters)
+        except InputError as error:
+            if words:
+                raise
+            note(f"warning: {error}")
+            continue
+        _write(phrase, lang, [(item, judged if validate else None) for item, judged in found], style, titled=not words)
         if not found and (words or style == "table" and phrase.strip()):
             note(_miss(database, phrase, filters["lang"]))
             if words:
@@ -46,40 +72,50 @@ def query_command(words: tuple[str, ...], style: str, db: str | None, encoding: 
         sys.stdout.flush()
 
 
+def _answers(
+    database: Database, validator: "Validator | None", phrase: str, context: str | None, filters: dict[str, Any]
+) -> list[tuple[Detail, Validation | None]]:
+    """In a context, the order and the scores are the validator's."""
+    if validator and context is not None and phrase.strip():
+        details = {clean(item.text): item for item in database.details(phrase, **{**filters, "k": None})}
+        return [
+            (details[one.paraphrase]._replace(score=one.score), one)
+            for one in validator.rank(phrase, context, **filters)
+        ]
+    found = database.details(phrase, **filters)
+    if validator:
+        return list(zip(found, validator.validate_many([(phrase, item.text) for item in found], lang=filters["lang"])))
+    return [(item, None) for item in found]
+
+
 def _argument(words: tuple[str, ...]) -> str:
-    phrase = " ".join(words)
+    phrase = checked_argument(" ".join(words))
     if not phrase.strip():
         raise InputError('the phrase is empty; give one, as in: ppdb query "creepy"')
-    if any("\ud800" <= char <= "\udfff" for char in phrase):
-        raise InputError(
-            "the phrase is not valid text in this locale; use a UTF-8 terminal, or pipe it in with --encoding"
-        )
     return phrase
 
 
-def _phrases(encoding: str | None) -> Iterator[str]:
-    from ppdb.files import STDIN, read_lines
-
+def _phrases(encoding: str | None) -> Iterator[list[str]]:
     if sys.stdin.isatty():
         note("type one phrase a line; Ctrl-D ends")
-    return (line.partition("\t")[0] for line in read_lines(STDIN, encoding))
+    return ([*line.split("\t"), ""][:2] for line in read_lines(STDIN, encoding))
 
 
-def _write(phrase: str, lang: str, found: list[Detail], style: str, titled: bool) -> None:
-    if style == "jsonl":
-        for item in found:
+def _write(phrase: str, lang: str, found: list[tuple[Detail, Validation | None]], style: str, titled: bool) -> None:
+    rows = []
+    for rank, (item, judged) in enumerate(found, 1):
+        extra = {"validation": judged.score, "verdict": judged.verdict} if judged else {}
+        if style == "jsonl":
             fields = item._asdict()
-            write_json({"phrase": phrase, "paraphrase": fields.pop("text"), **fields, "lang": lang})
-    elif style == "tsv":
-        for item in found:
-            write_tsv(phrase, item.text, item.score)
-    elif found:
-        write_table(
-            [
+            write_json({"phrase": phrase, "paraphrase": fields.pop("text"), **fields, "lang": lang, **extra})
+        elif style == "tsv":
+            write_tsv(phrase, item.text, item.score, *extra.values())
+        else:
+            rows.append(
                 [*[phrase] * titled, f"{rank:2}", item.text, _score(item.score), ", ".join(item.pos + item.register)]
-                for rank, item in enumerate(found, 1)
-            ]
-        )
+            )
+            rows[-1] += [f"{judged.score:.2f} {judged.verdict}"] if judged else []
+    write_table(rows)
 
 
 def _score(score: float) -> str:

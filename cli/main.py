@@ -16,9 +16,12 @@ from ppdb.version import VERSION
 _COMMANDS = {
     "build": "build",
     "query": "lookup",
+    "validate": "validate",
+    "explain": "validate",
     "info": "lookup",
     "align": "align",
     "phrases": "align",
+    "sapphire": "sapphire",
     "eval": "evaluate",
 }
 

@@ -18,6 +18,9 @@ min_score = click.option("--min-score", type=click.FloatRange(0, 1), default=0.0
 encoding = click.option(
     "--encoding", metavar="NAME", help="The input's encoding. Default: UTF-8, or UTF-16 with a BOM."
 )
+device = click.option("--device", default="auto", show_default=True, help="auto, cpu, cuda, cuda:1 or mps.")
+context = click.option("--context", metavar="SENTENCE", help="Judge for this sentence, which holds the phrase.")
+html = click.option("--html", metavar="FILE", help="Also draw the alignments on a web page.")
 workers = click.option("--workers", type=click.IntRange(1), help="Cores to use. Default: all.")
 
 
@@ -42,7 +45,7 @@ def encoder(command: Command) -> Command:
 
     @click.option("--model", default="mbert", show_default=True, help="mbert, xlmr, a Hugging Face name or a folder.")
     @click.option("--layer", type=click.IntRange(1), help="The encoder's layer. Default: two thirds up, 8 of 12.")
-    @click.option("--device", default="auto", show_default=True, help="auto, cpu, cuda, cuda:1 or mps.")
+    @device
     @click.option("--precision", type=click.Choice(PRECISIONS), default="auto", show_default=True)
     @functools.wraps(command)
     def gathered(**options: Any) -> None:

@@ -1,38 +1,33 @@
 """Writing results to standard output, and everything else to standard error."""
 
 import sys
-import unicodedata
 from collections.abc import Sequence
 
-_CONTROLS = dict.fromkeys([*range(0x20), *range(0x7F, 0xA0), 0x2028, 0x2029], " ")
+from ppdb.text import CONTROLS, printable, width
 
 
 def note(message: str) -> None:
-    print(message.translate(_CONTROLS), file=sys.stderr)
+    print(printable(message), file=sys.stderr)
 
 
 def write_tsv(*fields: object) -> None:
     texts = (f"{field:.6g}" if isinstance(field, float) else str(field) for field in fields)
-    print("\t".join(text.translate(_CONTROLS) for text in texts))
+    print("\t".join(map(printable, texts)))
 
 
 def write_json(record: object) -> None:
     import json
 
-    escapes = {code: f"\\u{code:04x}" for code in _CONTROLS}
+    escapes = {code: f"\\u{code:04x}" for code in CONTROLS}
     print(json.dumps(record, ensure_ascii=False).translate(escapes))
 
 
 def write_table(rows: Sequence[Sequence[str]]) -> None:
     """Columns that line up on a terminal, where a Japanese character takes two cells."""
-    rows = [[cell.translate(_CONTROLS) for cell in row] for row in rows]
-    widths = [max(map(_width, column)) for column in zip(*rows)]
+    rows = [list(map(printable, row)) for row in rows]
+    widths = [max(map(width, column)) for column in zip(*rows)]
     for row in rows:
-        print("  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths)).rstrip())
-
-
-def _width(text: str) -> int:
-    return sum(1 + (unicodedata.east_asian_width(char) in "WF") - bool(unicodedata.combining(char)) for char in text)
+        print("  ".join(cell + " " * (size - width(cell)) for cell, size in zip(row, widths)).rstrip())
 
 
 def duration(seconds: float) -> str:

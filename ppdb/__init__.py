@@ -24,18 +24,41 @@ if TYPE_CHECKING:
     from ppdb.query.evaluate import Evaluation as Evaluation
     from ppdb.query.evaluate import evaluate_links as evaluate_links
     from ppdb.query.evaluate import evaluate_paraphrases as evaluate_paraphrases
+    from ppdb.query.examples import explain as explain
+    from ppdb.query.sapphire.aligner import Sapphire as Sapphire
+    from ppdb.query.sapphire.evaluate import evaluate_sapphire as evaluate_sapphire
+    from ppdb.query.validate import Validator as Validator
     from ppdb.records import Detail as Detail
     from ppdb.records import EncoderSettings as EncoderSettings
+    from ppdb.records import Example as Example
+    from ppdb.records import Explanation as Explanation
     from ppdb.records import Paraphrase as Paraphrase
+    from ppdb.records import PhraseAlignment as PhraseAlignment
+    from ppdb.records import PhrasePair as PhrasePair
+    from ppdb.records import Validation as Validation
 
 __version__ = VERSION
 
 # Each module's public names, and the extra that it needs.
 _API = {
     "errors": (None, "Error", "InputError", "DatabaseError", "ResourceError"),
-    "records": (None, "Paraphrase", "Detail", "EncoderSettings"),
+    "records": (
+        None,
+        "Paraphrase",
+        "Detail",
+        "EncoderSettings",
+        "PhrasePair",
+        "PhraseAlignment",
+        "Example",
+        "Validation",
+        "Explanation",
+    ),
     "query.database": (None, "open", "Database"),
     "query.evaluate": (None, "evaluate_paraphrases", "evaluate_links", "Evaluation"),
+    "query.examples": (None, "explain"),
+    "query.validate": ("neural", "Validator"),
+    "query.sapphire.aligner": ("build", "Sapphire"),
+    "query.sapphire.evaluate": ("build", "evaluate_sapphire"),
     "builders.pipeline": ("build", "build", "BuildReport"),
     "builders.align.text": ("build", "align", "Alignment"),
     "builders.phrases.moses": ("build", "phrase_table"),

@@ -9,6 +9,8 @@ ALIGNERS = ("ibm1", "ibm2", "hmm", "simalign", "pmi", "fused")
 SYMMETRIZATIONS = ("posterior", "intersection", "grow-diag-final", "grow-diag-final-and")
 MATCHINGS = ("argmax", "itermax", "match")
 PRECISIONS = ("auto", "float32", "bfloat16")
+PRESETS = ("best", "paper")
+WORD_LINKS = ("hungarian", "grow-diag-final")
 ROWS = ("all", "odd", "even")
 
 

@@ -3,6 +3,8 @@
 from typing import NamedTuple
 
 Link = tuple[int, int]
+# The model whose cosines the ranker's and the validator's weights are fitted to.
+SENTENCE_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 class Paraphrase(NamedTuple):
@@ -15,7 +17,8 @@ class Paraphrase(NamedTuple):
 class Detail(NamedTuple):
     """A paraphrase with what the sources say about it.
 
-    `statistical`, `neural` and `dictionary` are p(paraphrase | phrase) under that source alone.
+    `statistical`, `neural` and `dictionary` are p(paraphrase | phrase) under that source alone. `counts` has,
+    in that order, how often each aligner saw the two with the same pivot, and how many the dictionary gives both.
     """
 
     text: str
@@ -26,6 +29,7 @@ class Detail(NamedTuple):
     neural: float
     dictionary: float
     pivots: tuple[str, ...]
+    counts: tuple[int, ...]
 
 
 class Source(NamedTuple):
@@ -44,3 +48,57 @@ class EncoderSettings(NamedTuple):
     layer: int | None = None
     device: str = "auto"
     precision: str = "auto"
+
+
+class PhrasePair(NamedTuple):
+    """Two aligned phrases, each as the token positions `(start, end)` with the end left out."""
+
+    a: tuple[int, int]
+    b: tuple[int, int]
+    score: float
+
+
+class PhraseAlignment(NamedTuple):
+    """Two sentences' tokens, their aligned phrases, and every word pair inside those. Other words are unaligned."""
+
+    a: list[str]
+    b: list[str]
+    pairs: list[PhrasePair]
+    links: list[Link]
+
+
+class Example(NamedTuple):
+    """Two sentences that hold a phrase and its paraphrase, at the token positions `a_span` and `b_span`.
+
+    `kind` says where the second comes from: the corpus, with the same `translation` or the same `pivot` as the
+    first, or a `substitution` in a copy of the first. `pairs` is their re-alignment, if one was made.
+    """
+
+    kind: str
+    a: list[str]
+    b: list[str]
+    a_span: tuple[int, int]
+    b_span: tuple[int, int]
+    pivot: str = ""
+    pairs: tuple[PhrasePair, ...] = ()
+
+
+class Validation(NamedTuple):
+    """A score between 0 and 1; a verdict of `supported`, `unsupported` or `no evidence`; the aligned examples."""
+
+    phrase: str
+    paraphrase: str
+    score: float
+    verdict: str
+    examples: list[Example]
+
+
+class Explanation(NamedTuple):
+    """Why a pair is listed. `rank` and `detail` are None if it isn't."""
+
+    phrase: str
+    paraphrase: str
+    lang: str
+    rank: int | None
+    detail: Detail | None
+    examples: list[Example]

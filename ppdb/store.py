@@ -5,7 +5,7 @@ import stat
 import threading
 import weakref
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import lmdb
 import msgpack
@@ -16,6 +16,8 @@ from ppdb.files import StrPath
 FORMAT = 1
 MAX_KEY_BYTES = 511
 MAX_TABLES = 256
+# Each language has a table of each kind.
+KINDS = ("entries", "details", "examples", "sentences")
 META_TABLE, META_KEY = b"meta", b"ppdb"
 
 # py-lmdb refuses a second open of one file in a process, so readers share a store. A file is immutable and
@@ -36,8 +38,24 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_after_fork)
 
 
+class Occurrence(NamedTuple):
+    """A phrase at the tokens from `first` to before `last` of a stored sentence."""
+
+    sentence: int
+    first: int
+    last: int
+    pivot: str
+    # Equal for sentences that have the same translation.
+    translation: int
+    # The sentence has another form of the phrase.
+    inflected: bool
+
+
+def sentence_key(number: int) -> str:
+    return f"{number:012x}"
+
+
 def table_name(kind: str, lang: str) -> bytes:
-    """`kind` is `entries` or `details`."""
     return f"{kind}/{lang}".encode()
 
 
@@ -55,7 +73,7 @@ class Store:
             self.tables = {
                 (kind, lang): self._env.open_db(table_name(kind, lang), create=False)
                 for lang in self.meta["languages"]
-                for kind in ("entries", "details")
+                for kind in KINDS
             }
         except BaseException as error:
             self._env.close()

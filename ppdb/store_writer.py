@@ -8,9 +8,14 @@ from typing import Any, NamedTuple
 import lmdb
 import msgpack
 
+from ppdb.batching import batches
 from ppdb.errors import ResourceError, summary
 from ppdb.files import replacing
-from ppdb.store import FORMAT, MAX_TABLES, META_KEY, META_TABLE, table_name
+from ppdb.store import FORMAT, KINDS, MAX_TABLES, META_KEY, META_TABLE, Occurrence, sentence_key, table_name
+
+_BATCH = 20_000
+
+Item = tuple[bytes, bytes]
 
 
 class Listed(NamedTuple):
@@ -23,6 +28,7 @@ class Listed(NamedTuple):
     neural: float = 0.0
     dictionary: float = 0.0
     pivots: Sequence[str] = ()
+    counts: Sequence[int] = (0, 0, 0)
 
 
 class Record(NamedTuple):
@@ -47,13 +53,29 @@ def unpack(record: Record) -> tuple[int, list[Listed]]:
     return weight, list(map(Listed._make, zip(*columns, *msgpack.unpackb(record.details))))
 
 
-def write_store(path: Path, meta: dict[str, Any], languages: dict[str, Iterable[Sequence[Record]]]) -> dict[str, Any]:
-    """Write each language's batches of records, which come in key order. Returns the stored description."""
+def pack_examples(key: str, occurrences: Sequence[Occurrence]) -> Item:
+    return key.encode(), msgpack.packb(occurrences)
+
+
+def pack_sentence(number: int, tokens: str) -> Item:
+    return sentence_key(number).encode(), msgpack.packb(tokens)
+
+
+class Contents(NamedTuple):
+    """What is stored for a language, each in key order."""
+
+    records: Iterable[Record]
+    examples: Iterable[Item] = ()
+    sentences: Iterable[Item] = ()
+
+
+def write_store(path: Path, meta: dict[str, Any], languages: dict[str, Contents]) -> dict[str, Any]:
+    """Returns the stored description."""
     try:
         with replacing(path) as scratch:
             options: dict[str, Any] = {"subdir": False, "lock": False, "sync": False, "mode": 0o666, "lib_version": 0}
             with lmdb.open(str(scratch), max_dbs=MAX_TABLES, **options) as env:
-                sizes = {lang: _write_language(env, lang, batches) for lang, batches in languages.items()}
+                sizes = {lang: _write_language(env, lang, contents) for lang, contents in languages.items()}
                 meta = {**meta, "format": FORMAT, "languages": sizes}
                 _append(env, META_TABLE, [(META_KEY, msgpack.packb(meta))])
             with open(scratch, "rb+") as file:
@@ -65,19 +87,22 @@ def write_store(path: Path, meta: dict[str, Any], languages: dict[str, Iterable[
     return meta
 
 
-def _write_language(env: lmdb.Environment, lang: str, batches: Iterable[Sequence[Record]]) -> dict[str, int]:
+def _write_language(env: lmdb.Environment, lang: str, contents: Contents) -> dict[str, int]:
     phrases = pairs = 0
-    for kind in ("entries", "details"):
+    for kind in KINDS:
         _append(env, table_name(kind, lang), [])
-    for batch in batches:
+    for batch in batches(contents.records, _BATCH):
         _append(env, table_name("entries", lang), [(record.key, record.entry) for record in batch])
         _append(env, table_name("details", lang), [(record.key, record.details) for record in batch])
         phrases += len(batch)
         pairs += sum(record.size for record in batch)
+    for kind, items in (("examples", contents.examples), ("sentences", contents.sentences)):
+        for some in batches(items, _BATCH):
+            _append(env, table_name(kind, lang), some)
     return {"phrases": phrases, "pairs": pairs}
 
 
-def _append(env: lmdb.Environment, table: bytes, items: list[tuple[bytes, bytes]]) -> None:
+def _append(env: lmdb.Environment, table: bytes, items: list[Item]) -> None:
     while True:
         try:
             with env.begin(env.open_db(table), write=True) as transaction:

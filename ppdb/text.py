@@ -2,13 +2,18 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
 from ppdb.errors import InputError
 
 JAPANESE = re.compile("[\u3005-\u3007\u3041-\u30fa\u30fc\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f]")
 
+# What a token asks of the space beside it.
+GLUE_LEFT, GLUE_RIGHT = 1, 2
+
+CONTROLS = dict.fromkeys([*range(0x20), *range(0x7F, 0xA0), 0x2028, 0x2029], " ")
 _MARKS = {
-    **dict.fromkeys([*range(0x20), *range(0x7F, 0xA0)], " "),
+    **CONTROLS,
     **dict.fromkeys([0xAD, 0x200B, 0x200E, 0x200F, *range(0x202A, 0x202F), 0x2060, 0xFEFF], ""),
     **dict.fromkeys(map(ord, "‘’ʼ´"), "'"),
     **dict.fromkeys(map(ord, "“”„"), '"'),
@@ -36,6 +41,29 @@ def key(phrase: str, lang: str) -> str:
 def split_tokens(line: str) -> list[str]:
     """Split tokenised text on the ASCII space only: U+3000 occurs as a token."""
     return [token for token in line.split(" ") if token]
+
+
+def glue(token: str, lang: str) -> int:
+    if lang == "ja":
+        return GLUE_LEFT
+    left = token[0] in ".,;:!?%)]" and not token[-1].isalnum() or lang == "en" and token[0] == "'"
+    return GLUE_LEFT * left | GLUE_RIGHT * (token in "([$¿¡" or lang != "en" and len(token) > 1 and token[-1] == "'")
+
+
+def spaced(tokens: Sequence[str], lang: str) -> list[str]:
+    """Each token with the space, if any, that people write before it."""
+    glues = [GLUE_RIGHT, *(glue(token, lang) for token in tokens)]
+    return [" " * (not (glues[n] & GLUE_RIGHT or glues[n + 1] & GLUE_LEFT)) + token for n, token in enumerate(tokens)]
+
+
+def printable(text: str) -> str:
+    """The text with a space for each character that could move a terminal's cursor or break a line."""
+    return text.translate(CONTROLS)
+
+
+def width(text: str) -> int:
+    """How many terminal cells the text takes: two for a Japanese character."""
+    return sum(1 + (unicodedata.east_asian_width(char) in "WF") - bool(unicodedata.combining(char)) for char in text)
 
 
 def language_code(name: str) -> str:

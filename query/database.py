@@ -111,7 +111,7 @@ class Database:
         chosen = _choose(entry, k, min_score, pos, all_registers)
         if not chosen:
             return []
-        statistical, neural, dictionary, pivots = self._stores[lang].get("details", lang, found)
+        statistical, neural, dictionary, pivots, counts = self._stores[lang].get("details", lang, found)
         return [
             Detail(
                 entry[_TEXTS][n],
@@ -122,6 +122,7 @@ class Database:
                 float(f"{neural[n]:.6g}"),
                 float(f"{dictionary[n]:.6g}"),
                 tuple(pivots[n]),
+                tuple(counts[n]),
             )
             for n in chosen
         ]
@@ -139,6 +140,9 @@ class Database:
         """Entries spelt nearly like the phrase, or that are a part of it."""
         lang = self._find(phrase, lang)[0]
         return near_keys(self._stores[lang], lang, key(phrase, lang))[:k]
+
+    def _store(self, lang: str) -> Store:
+        return self._stores[self._held(lang)]
 
     def _check_open(self) -> None:
         if not self._stores:

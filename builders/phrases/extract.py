@@ -26,11 +26,11 @@ from ppdb.builders.morphology.language import (
     TokenRule,
 )
 from ppdb.builders.phrases.moses import MAX_LENGTH
-from ppdb.builders.phrases.spans import GLUE_LEFT, GLUE_RIGHT, Spans, consistent_spans, spell
+from ppdb.builders.phrases.spans import Spans, consistent_spans, spell
 from ppdb.builders.phrases.word2phrase import find_units, span_hashes
 from ppdb.builders.ragged import Ragged, from_strings, read_ragged
 from ppdb.builders.workspace import Stage, Workspace
-from ppdb.text import JAPANESE
+from ppdb.text import JAPANESE, glue
 from ppdb.tokenizers import SENTENCE_START
 
 _LETTER = re.compile(r"[^\W\d_]")
@@ -54,6 +54,9 @@ class Side(NamedTuple):
     # Whether the type is a form of する.
     suru: np.ndarray
 
+    def spell(self, starts: np.ndarray, ends: np.ndarray, types: np.ndarray) -> pa.Array:
+        return spell(starts, ends, self.forms[types], self.glue[types], self.texts)
+
 
 Select = Callable[[list[Ragged], Ragged], tuple[Spans, list[np.ndarray]]]
 
@@ -67,7 +70,7 @@ def extract_moses(
     """
 
     def work(folder: Path) -> None:
-        sides = [_side(lang, vocabulary, False) for lang, vocabulary in zip(languages, bitext.vocabularies)]
+        sides = [side_rules(lang, vocabulary, False) for lang, vocabulary in zip(languages, bitext.vocabularies)]
         words = [bitext.words(shard) for shard in bitext.stage.shards()]
         units = [find_units([shard[n] for shard in words]) for n in range(2)]
         _fill(space, folder, bitext, links, column, channel, sides, _MosesSpans(sides, units))
@@ -81,8 +84,8 @@ def extract_tight(
     """Short phrase pairs that begin and end on linked words, in their base forms and without loose ends."""
 
     def work(folder: Path) -> None:
-        sides = [_side(lang, vocabulary, True) for lang, vocabulary in zip(languages, bitext.vocabularies)]
-        _fill(space, folder, bitext, links, column, channel, sides, _TightSpans(sides))
+        sides = [side_rules(lang, vocabulary, True) for lang, vocabulary in zip(languages, bitext.vocabularies)]
+        _fill(space, folder, bitext, links, column, channel, sides, TightSpans(sides))
 
     return space.stage(f"extract {links.label}", (links.id, column, channel, "tight"), work)
 
@@ -108,7 +111,7 @@ def _extract_shard(
     spans, tags = select(tokens, read_ragged(links, column)[0])
     columns = {}
     for n, (name, side, types) in enumerate(zip(SIDES, sides, (part.values for part in tokens))):
-        columns[name] = spell(spans.starts[n], spans.ends[n], side.forms[types], side.glue[types], side.texts)
+        columns[name] = side.spell(spans.starts[n], spans.ends[n], types)
         columns[f"{name}_tag"] = tags[n]
     counted = pa.table(columns).group_by(list(columns), use_threads=False).aggregate([([], "count_all")])
     fields = {name: counted[name] for name in columns}
@@ -133,13 +136,13 @@ class _MosesSpans:
 
 
 @dataclass
-class _TightSpans:
+class TightSpans:
     sides: list[Side]
 
     def __call__(self, tokens: list[Ragged], links: Ragged) -> tuple[Spans, list[np.ndarray]]:
         spans = consistent_spans(tokens[0], tokens[1], links, MAX_LENGTH, loose=False)
         for side, types, starts, ends in zip(self.sides, tokens, spans.starts, spans.ends):
-            _trim(starts, ends, _token_flags(side, types.values), language(side.lang).longest)
+            _trim(starts, ends, token_flags(side, types.values), language(side.lang).longest)
         spans = spans.where((spans.ends - spans.starts).min(0) > 0)
         # Several spans can be trimmed to the same one, which counts once.
         starts, lengths = spans.starts.astype(np.int64), spans.ends - spans.starts
@@ -148,7 +151,7 @@ class _TightSpans:
         return spans, [side.tags[types.values[ends - 1]] for side, types, ends in zip(self.sides, tokens, spans.ends)]
 
 
-def _token_flags(side: Side, types: np.ndarray) -> np.ndarray:
+def token_flags(side: Side, types: np.ndarray) -> np.ndarray:
     """Each token's flags, with what its neighbours change."""
     flags, words = side.flags[types], side.words[types].astype(np.int64)
     flags[:-1][flags[1:] & BINDS_BACK > 0] = NOT_LAST
@@ -175,7 +178,7 @@ def _trim(starts: np.ndarray, ends: np.ndarray, flags: np.ndarray, longest: int)
         starts[n], ends[n] = start, end if good else start
 
 
-def _side(lang: str, vocabulary: Vocabulary, tight: bool) -> Side:
+def side_rules(lang: str, vocabulary: Vocabulary, tight: bool) -> Side:
     texts = _truecased(vocabulary)
     rule = language(lang).token_rule if tight else lambda text, _: TokenRule(0, (text,) * 4)
     rules = list(map(rule, texts, vocabulary.tags))
@@ -188,7 +191,7 @@ def _side(lang: str, vocabulary: Vocabulary, tight: bool) -> Side:
         lang,
         from_strings(list(rows)),
         forms,
-        np.array([_glue(text, lang) for text in texts], np.uint8),
+        np.array([glue(text, lang) for text in texts], np.uint8),
         np.array([found.flags for found in rules], np.uint8),
         np.array([found.tag for found in rules], np.int32),
         vocabulary.word_of_type,
@@ -196,13 +199,6 @@ def _side(lang: str, vocabulary: Vocabulary, tight: bool) -> Side:
         np.array([numbers[a] << 32 | numbers[b] for a, b in idioms if a in numbers and b in numbers], np.int64),
         np.array([tag.endswith(",する") for tag in vocabulary.tags]),
     )
-
-
-def _glue(text: str, lang: str) -> int:
-    if lang == "ja":
-        return GLUE_LEFT
-    left = text[0] in ".,;:!?%)]" and not text[-1].isalnum() or lang == "en" and text[0] == "'"
-    return GLUE_LEFT * left | GLUE_RIGHT * (text in "([$¿¡" or lang != "en" and len(text) > 1 and text[-1] == "'")
 
 
 def _truecased(vocabulary: Vocabulary) -> list[str]:

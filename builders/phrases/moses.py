@@ -26,7 +26,7 @@ _SETS = sorted([i for i in range(MAX_LENGTH) if mask >> i & 1] for mask in range
 _RANKS = np.argsort([sum(1 << i for i in positions) for positions in _SETS])
 
 _SCORE = """
-    WITH spans AS (FROM read_parquet($shards)),
+    WITH spans AS (FROM read_parquet($1)),
     shapes AS (
         SELECT src, trg, trg_links, src_links, count(*) AS n, min(src_weight) AS src_weight,
                min(trg_weight) AS trg_weight
@@ -84,11 +84,8 @@ def _score(space: Workspace, bitext: Bitext, links: list[Ragged]) -> Iterator[st
     calls = [(*shard, texts) for shard in zip(shards, links, ends, factors)]
     stage = space.stage("extract", None, lambda folder: space.fill("extract", _extract, folder, calls, threads=True))
     written: dict[int, str] = {}
-    with space.sql() as sql:
-        sql.execute(_SCORE, {"shards": list(map(str, stage.shards()))})
-        while batch := sql.fetchmany(10_000):
-            for head, code, tail in batch:
-                yield head + (written.get(code) or written.setdefault(code, _decode(code))) + tail
+    for head, code, tail in space.rows(_SCORE, stage.shards()):
+        yield head + (written.get(code) or written.setdefault(code, _decode(code))) + tail
 
 
 def _decode(code: int) -> str:

@@ -7,9 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from ppdb.builders.ragged import Ragged
+from ppdb.text import GLUE_LEFT, GLUE_RIGHT
 
-# What a token asks of the space beside it.
-GLUE_LEFT, GLUE_RIGHT = 1, 2
 # Where a token stands in its phrase.
 MIDDLE, FIRST, LAST, ALONE = range(4)
 

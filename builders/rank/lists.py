@@ -91,6 +91,7 @@ def _entries(lexicon: Lexicon, scored: Scored, with_forms: bool) -> Iterator[tup
     phrase_tags = _phrase_tags(lexicon, phrases)
     pair_tags = _pair_tags(lexicon, scored)
     probabilities = pivot.probabilities(graph, scored.phrases, scored.found)
+    counts = np.column_stack([scored.found.counts[:, : edges.DICTIONARY], scored.found.shared[:, edges.DICTIONARY]])
     named = scored.found.pivots >= 0
     pivots = graph.strings("pivots", "text", scored.found.pivots[named])
     ends = np.cumsum(named.sum(1)).tolist()
@@ -103,6 +104,7 @@ def _entries(lexicon: Lexicon, scored: Scored, with_forms: bool) -> Iterator[tup
                 pair_tags.tolist(),
                 *probabilities[:, [edges.STATISTICAL, edges.NEURAL, edges.DICTIONARY]].T.tolist(),
                 (pivots[start:end] for start, end in zip([0, *ends], ends)),
+                counts.astype(int).tolist(),
             ),
         )
     )

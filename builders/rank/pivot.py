@@ -27,6 +27,8 @@ class Evidence(NamedTuple):
     joint: np.ndarray
     # [pair, channel]: how many pivots they share.
     shared: np.ndarray
+    # [pair, channel]: the sum over those pivots of the smaller of the two weights.
+    counts: np.ndarray
     # [pair, part of speech]: the pooled joint weight through pivots under which the second phrase is that.
     pos: np.ndarray
     # The largest product of the shares that one pivot has in each phrase's pooled weight.
@@ -113,6 +115,7 @@ def evidence(graph: Graph, firsts: np.ndarray, seconds: np.ndarray) -> Evidence:
     found = Evidence(
         np.zeros((size, POOLED + 1), np.float32),
         np.zeros((size, POOLED + 1), np.float32),
+        np.zeros((size, POOLED + 1), np.float32),
         np.zeros((size, 5), np.float32),
         np.zeros(size, np.float32),
         np.full((size, SHOWN_PIVOTS), -1, np.int32),
@@ -154,6 +157,7 @@ def _join(
                 if product > 0:
                     found.joint[n, channel] += product / pivot_totals[pivot, channel]
                     found.shared[n, channel] += 1
+                    found.counts[n, channel] += min(weights[edge, channel], weights[low, channel])
             product = weights[edge, POOLED] * weights[low, POOLED]
             if product == 0:
                 continue

@@ -16,10 +16,8 @@ from ppdb.builders.rank import pivot
 from ppdb.builders.rank.graph import POOLED, Graph
 from ppdb.builders.workspace import Stage, Workspace
 from ppdb.encoder import loading, pretrained
-from ppdb.records import EncoderSettings
+from ppdb.records import SENTENCE_MODEL, EncoderSettings
 
-# The ranker's weights are fitted to this model's cosines.
-MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _BATCH_SUBWORDS = 2048
 _MAX_SUBWORDS = 32
 
@@ -47,7 +45,7 @@ def embed(space: Workspace, lang: str, stage: Stage, settings: EncoderSettings, 
         vectors = (_contextual(tokenizer, model, graph.strings("phrases", "text", part)) for part in parts)
         save_parts(folder / "contextual.npy", chain([nothing], vectors))
 
-    return space.stage(f"embed {lang}", (stage.id, MODEL, settings.device, settings.precision, budget), work)
+    return space.stage(f"embed {lang}", (stage.id, SENTENCE_MODEL, settings.device, settings.precision, budget), work)
 
 
 def _priority(graph: Graph) -> np.ndarray:
@@ -58,9 +56,9 @@ def _priority(graph: Graph) -> np.ndarray:
 
 @lru_cache(1)
 def load(device: str, precision: str) -> tuple[Any, Any]:
-    with loading(MODEL):
-        model = pretrained(transformers.AutoModel, MODEL, dtype=getattr(torch, precision))
-        return pretrained(transformers.AutoTokenizer, MODEL), model.to(device).eval()
+    with loading(SENTENCE_MODEL):
+        model = pretrained(transformers.AutoModel, SENTENCE_MODEL, dtype=getattr(torch, precision))
+        return pretrained(transformers.AutoTokenizer, SENTENCE_MODEL), model.to(device).eval()
 
 
 def _quantised(vectors: torch.Tensor) -> np.ndarray:

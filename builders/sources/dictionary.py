@@ -2,10 +2,10 @@
 
 import gzip
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
+from ppdb.batching import batches
 from ppdb.builders import edges
 from ppdb.builders.sources import jmdict, starter
 from ppdb.builders.sources.corpus import Corpus, LanguagePair, ReadOptions, find_table
@@ -37,8 +37,7 @@ def read_starter_dictionary(space: Workspace, languages: list[str]) -> Stage:
 def read_dictionary(space: Workspace, path: StrPath, digest: str, table: Corpus | None, languages: list[str]) -> Stage:
     def work(folder: Path) -> None:
         if table:
-            rows = _table_edges(table)
-            shards = iter(lambda: list(islice(rows, _SHARD_ROWS)), [])
+            shards = batches(_table_edges(table), _SHARD_ROWS)
             space.fill("dictionary", edges.write_edges, folder, ((shard,) for shard in shards), threads=True)
         else:
             with open_bytes(path) as stream:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import ppdb
 from ppdb import store_writer
-from ppdb.store_writer import Listed, pack, write_store
+from ppdb.store_writer import Contents, Listed, pack, write_store
 from ppdb.text import key
 
 keys = st.text(max_size=20).map(lambda text: key(text, "en")).filter(bool)
@@ -17,7 +17,7 @@ lists = st.lists(st.tuples(st.text(min_size=1), st.integers(0, 1000).map(lambda 
 
 def write(path, entries):
     records = [pack(phrase, 1, [Listed(*item) for item in entries[phrase]]) for phrase in sorted(entries)]
-    write_store(path, {}, {"en": [records]})
+    write_store(path, {}, {"en": Contents(records)})
     return path
 
 
@@ -29,7 +29,7 @@ def test_what_is_written_is_read(entries):
 
 def test_keys_out_of_order_are_not_lost_in_silence(tmp_path):
     with pytest.raises(ValueError, match="order"):
-        write_store(tmp_path / "x", {}, {"en": [[pack(phrase, 1, [Listed("x", 1)]) for phrase in "ba"]]})
+        write_store(tmp_path / "x", {}, {"en": Contents([pack(phrase, 1, [Listed("x", 1)]) for phrase in "ba"])})
     assert list(tmp_path.iterdir()) == []
 
 

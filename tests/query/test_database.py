@@ -2,7 +2,7 @@ import pytest
 
 import ppdb
 from ppdb import catalog
-from ppdb.store_writer import Listed, pack, write_store
+from ppdb.store_writer import Contents, Listed, pack, write_store
 
 
 def write(name, **languages):
@@ -11,7 +11,9 @@ def write(name, **languages):
     path.parent.mkdir(parents=True, exist_ok=True)
     catalog.reserve(path)
     records = {
-        lang: [[pack(phrase, weight, [Listed(text, 0.5)]) for phrase, (weight, text) in sorted(entries.items())]]
+        lang: Contents(
+            [pack(phrase, weight, [Listed(text, 0.5)]) for phrase, (weight, text) in sorted(entries.items())]
+        )
         for lang, entries in languages.items()
     }
     write_store(path, {}, records)

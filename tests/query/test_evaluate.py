@@ -1,7 +1,7 @@
 import pytest
 
 import ppdb
-from ppdb.store_writer import Listed, pack, write_store
+from ppdb.store_writer import Contents, Listed, pack, write_store
 from tests.samples import write_lines
 
 
@@ -11,7 +11,7 @@ def values(result):
 
 def test_paraphrase_measures_worked_out_on_paper(tmp_path, run):
     entries = [pack(key, 1, [Listed(text, 0.5) for text in texts]) for key, texts in (("a", "xyz"), ("b", "y"))]
-    write_store(tmp_path / "db", {"signature": "mine"}, {"en": [entries]})
+    write_store(tmp_path / "db", {"signature": "mine"}, {"en": Contents(entries)})
     gold, db = write_lines(tmp_path / "gold", ["a\tY\tz\tw", "b\ty", "c\tx"]), ppdb.open(tmp_path / "db")
     result = ppdb.evaluate_paraphrases(db, gold, k=2)
     expected = {"mrr": 1.5 / 3, "precision": 2 / 3, "recall": 2 / 5, "f1": 0.5, "coverage": 2 / 3}

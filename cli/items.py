@@ -1,0 +1,49 @@
+"""Commands that answer their arguments, or else each line of standard input."""
+
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
+
+from ppdb.batching import batches
+from ppdb.cli.output import note
+from ppdb.errors import InputError
+from ppdb.files import STDIN, read_lines
+
+T = TypeVar("T")
+_BATCH_LINES = 256
+
+
+def answer_lines(
+    arguments: Sequence[str], encoding: str | None, answer: Callable[[list[list[str]]], Iterable[T]]
+) -> Iterator[T | None]:
+    """Yield `answer`'s result for each item. A line that can't be answered gives None and a warning."""
+    if arguments:
+        yield from answer([list(map(checked_argument, arguments))])
+        return
+    if sys.stdin.isatty():
+        note("type one item a line, with tabs between its parts; Ctrl-D ends")
+    for batch in batches(enumerate(read_lines(STDIN, encoding), 1), 1 if sys.stdin.isatty() else _BATCH_LINES):
+        yield from _answer_or_halve(batch, answer)
+        sys.stdout.flush()
+
+
+def _answer_or_halve(
+    lines: list[tuple[int, str]], answer: Callable[[list[list[str]]], Iterable[T]]
+) -> Sequence[T | None]:
+    try:
+        return list(answer([line.split("\t") for _, line in lines]))
+    except InputError as error:
+        if len(lines) > 1:
+            middle = len(lines) // 2
+            return [*_answer_or_halve(lines[:middle], answer), *_answer_or_halve(lines[middle:], answer)]
+        if lines[0][1].strip():
+            note(f"warning: standard input, line {lines[0][0]}: {error}")
+        return [None]
+
+
+def checked_argument(text: str) -> str:
+    if any("\ud800" <= char <= "\udfff" for char in text):
+        raise InputError(
+            "an argument is not valid text in this locale; use a UTF-8 terminal, or pipe it in with --encoding"
+        )
+    return text

@@ -1,0 +1,131 @@
+"""`ppdb validate` and `ppdb explain`."""
+
+import sys
+from collections.abc import Iterator
+
+import click
+
+import ppdb
+from ppdb.cli import options
+from ppdb.cli.items import answer_lines, checked_argument
+from ppdb.cli.output import note, write_json, write_table, write_tsv
+from ppdb.drawing import Figure, write_page
+from ppdb.records import Example, Explanation, Validation
+from ppdb.text import spaced
+
+_SOURCES = {"translation": "same translation", "pivot": "same pivot", "substitution": "substitution"}
+
+
+@click.command("validate")
+@click.argument("pair", nargs=-1, metavar="[PHRASE PARAPHRASE]")
+@options.context
+@options.lang
+@options.output_format("table", "tsv", "jsonl")
+@options.db
+@options.device
+@options.encoding
+def validate_command(
+    pair: tuple[str, ...],
+    context: str | None,
+    lang: str | None,
+    style: str,
+    db: str | None,
+    device: str,
+    encoding: str | None,
+) -> None:
+    """Judge whether PARAPHRASE can stand in for PHRASE, listed or not. Exit 1 unless it is supported.
+
+    Given no pair, read one a line from standard input, separated by a tab; a third column is its context.
+    """
+    if len(pair) not in (0, 2):
+        raise ppdb.InputError("there are not two phrases; give a phrase and a paraphrase, each in quotes")
+    database = ppdb.open(db)
+    validator, lang = ppdb.Validator(database, device=device), lang and database._held(lang)
+
+    def answer(rows: list[list[str]]) -> Iterator[Validation]:
+        return validator.validate_many(
+            ([*row[:2], "".join(row[2:3]) or context] if row[1:] else row for row in rows), lang=lang
+        )
+
+    for found in answer_lines(pair, encoding, answer):
+        if found is None:
+            print("null" if style == "jsonl" else "")
+        elif style == "jsonl":
+            write_json({**found._asdict(), "examples": list(map(example_json, found.examples))})
+        elif style == "tsv":
+            write_tsv(*found[:4])
+        else:
+            write_table([(found.phrase, found.paraphrase, f"{found.score:.3f}", found.verdict)])
+            _write_examples(found.examples, lang or database.language_of(found.phrase))
+        if pair and found and found.verdict != "supported":
+            sys.stdout.flush()
+            sys.exit(1)
+
+
+def example_json(example: Example) -> dict[str, object]:
+    return {**example._asdict(), "pairs": [pair._asdict() for pair in example.pairs]}
+
+
+@click.command("explain")
+@click.argument("phrase")
+@click.argument("paraphrase")
+@options.lang
+@options.output_format("table", "jsonl")
+@options.html
+@options.db
+def explain_command(
+    phrase: str, paraphrase: str, lang: str | None, style: str, html: str | None, db: str | None
+) -> None:
+    """Show why PARAPHRASE is listed for PHRASE. Exit 1 if it isn't."""
+    found = ppdb.explain(ppdb.open(db), checked_argument(phrase), checked_argument(paraphrase), lang)
+    if style == "jsonl":
+        detail = found.detail and found.detail._asdict()
+        write_json({**found._asdict(), "detail": detail, "examples": list(map(example_json, found.examples))})
+    elif found.detail:
+        write_table(_facts(found))
+        _write_examples(found.examples, found.lang)
+    if html:
+        write_page(html, f"{found.phrase} → {found.paraphrase}", map(_figure, found.examples), _facts(found))
+    if not found.detail:
+        note(f"{found.paraphrase!r} is not listed for {found.phrase!r}; ppdb validate judges any pair")
+        sys.exit(1)
+
+
+def _facts(found: Explanation) -> list[tuple[str, str]]:
+    if not (detail := found.detail):
+        return [("rank", "not listed")]
+    facts = [
+        ("rank", f"{found.rank}, with a score of {detail.score:.3g}"),
+        ("tags", ", ".join(detail.pos + detail.register)),
+    ]
+    facts.append(("pivots", ", ".join(detail.pivots)))
+    for name, count in zip(("statistical", "neural", "dictionary"), detail.counts):
+        support = "shared translations" if name == "dictionary" else "times with the same pivot"
+        facts.append((name, f"p = {getattr(detail, name):.3g}; {support}: {count:,}"))
+    return [fact for fact in facts if fact[1]]
+
+
+def _caption(example: Example) -> str:
+    return _SOURCES[example.kind] + f" ({example.pivot})" * bool(example.pivot)
+
+
+def _figure(example: Example) -> Figure:
+    from difflib import SequenceMatcher
+
+    runs = SequenceMatcher(None, example.a, example.b, autojunk=False).get_matching_blocks()[:-1]
+    same = [((i, i + size), (j, j + size)) for i, j, size in runs]
+    return Figure(_caption(example), example.a, example.b, same, (example.a_span, example.b_span))
+
+
+def _write_examples(examples: list[Example], lang: str) -> None:
+    if not examples:
+        print("  the database has no example sentence for either phrase")
+    for example in examples:
+        write_table([(f"  {_caption(example)}:",)])
+        write_table([(f"    {_marked(words, span, lang)}",) for words, span in zip(example[1:3], example[3:5])])
+
+
+def _marked(words: list[str], span: tuple[int, int], lang: str) -> str:
+    tokens, (start, end) = spaced(words, lang), span
+    inside = "".join(tokens[start:end])
+    return f"{''.join(tokens[:start])}{' ' * inside.startswith(' ')}[{inside.strip()}]{''.join(tokens[end:])}"

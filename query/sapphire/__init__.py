@@ -1,0 +1,1 @@
+"""SAPPHIRE: phrase alignment within one language (Yoshinaka, Kajiwara and Arase 2020)."""

@@ -1,0 +1,137 @@
+"""The aligner that users call: settings, tokenising, and the choice of search."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from ppdb.batching import batches
+from ppdb.choices import PRESETS, WORD_LINKS, check_choice
+from ppdb.errors import InputError
+from ppdb.files import StrPath
+from ppdb.query.sapphire.candidates import Chunks, phrase_candidates, word_links
+from ppdb.query.sapphire.greedy import greedy_boxes
+from ppdb.query.sapphire.lattice import best_path
+from ppdb.query.sapphire.similarity import Similarity
+from ppdb.query.sapphire.vectors import ContextualVectors, StaticVectors
+from ppdb.records import EncoderSettings, PhraseAlignment, PhrasePair
+from ppdb.text import JAPANESE
+from ppdb.tokenizers import tokenizer
+
+# The paper's candidates grow with the square of the length, and its search with the square of those.
+MAX_TOKENS = 400
+_BATCH_PAIRS = 256
+
+Sentence = str | Sequence[str]
+
+
+class Parameters(NamedTuple):
+    """`link_threshold`, `phrase_threshold` and `length_bias` are the paper's λ, δ and α."""
+
+    preset: str
+    links: str
+    link_threshold: float
+    phrase_threshold: float
+    length_bias: float
+
+    def __str__(self) -> str:
+        return "preset:{}|links:{}|lambda:{:g}|delta:{:g}|alpha:{:g}".format(*self)
+
+
+# Tuned on the MSR RTE dev pairs; `best` on mtref-train too.
+DEFAULTS = {
+    "paper": Parameters("paper", "hungarian", 0.6, 0.6, 0.05),
+    "best": Parameters("best", "hungarian", 0.5, 0.0, 0.0),
+}
+
+
+class Sapphire:
+    """Aligns the phrases of two sentences in one language. The vectors are loaded once.
+
+    `vectors` is a text file of static vectors; without one, `encoder` gives them. The other arguments
+    override the preset: `links` is hungarian or grow-diag-final, and the three numbers are the paper's λ, δ, α.
+    """
+
+    def __init__(
+        self,
+        preset: str = "best",
+        *,
+        vectors: StrPath | None = None,
+        encoder: EncoderSettings | None = None,
+        links: str | None = None,
+        link_threshold: float | None = None,
+        phrase_threshold: float | None = None,
+        length_bias: float | None = None,
+    ) -> None:
+        check_choice("preset", preset, PRESETS)
+        given = (preset, links, link_threshold, phrase_threshold, length_bias)
+        self._parameters = Parameters._make(old if new is None else new for old, new in zip(DEFAULTS[preset], given))
+        check_choice("way of linking words", self._parameters.links, WORD_LINKS)
+        encoder = encoder or EncoderSettings()
+        self._vectors = ContextualVectors(encoder) if vectors is None else StaticVectors(vectors)
+        self._source = (
+            f"encoder:{encoder.model}|layer:{encoder.layer or 'auto'}" if vectors is None else "vectors:static"
+        )
+
+    def align(
+        self, a: Sentence, b: Sentence, *, lang: str | None = None, chunks: Chunks | None = None
+    ) -> PhraseAlignment:
+        """Align two sentences, each a string to tokenise or a list of tokens.
+
+        `chunks` gives, for each sentence, the token positions at which a phrase may start.
+        """
+        words = tokens_of(a, lang), tokens_of(b, lang)
+        for starts, side in zip(chunks or (), words):
+            if not all(0 <= start <= len(side) for start in starts):
+                raise InputError(f"a chunk starts outside its sentence; give token positions from 0 to {len(side)}")
+        return align_words(words, Similarity(*self._vectors(words)), self._parameters, chunks)
+
+    def align_many(
+        self, pairs: Iterable[tuple[Sentence, Sentence]], *, lang: str | None = None
+    ) -> Iterator[PhraseAlignment]:
+        """The same for many pairs, which reach the encoder in batches."""
+        words = ((tokens_of(a, lang), tokens_of(b, lang)) for a, b in pairs)
+        return (align_words(*compared, self._parameters) for compared in self._compare(words))
+
+    def _compare(
+        self, pairs: Iterable[tuple[list[str], list[str]]]
+    ) -> Iterator[tuple[tuple[list[str], list[str]], Similarity]]:
+        for batch in batches(pairs, _BATCH_PAIRS):
+            vectors = self._vectors([side for pair in batch for side in pair])
+            yield from zip(batch, map(Similarity, vectors[::2], vectors[1::2]))
+
+
+def tokens_of(sentence: Sentence, lang: str | None) -> list[str]:
+    if isinstance(sentence, str):
+        sentence = tokenizer(lang or ("ja" if JAPANESE.search(sentence) else "en"))(sentence).words
+    if not sentence:
+        raise InputError("a sentence is empty; give two sentences with a word or more each")
+    if len(sentence) > MAX_TOKENS:
+        raise InputError(f"a sentence has {len(sentence):,} tokens and the limit is {MAX_TOKENS}; split it up")
+    return list(sentence)
+
+
+def align_words(
+    words: tuple[list[str], list[str]], similarity: Similarity, parameters: Parameters, chunks: Chunks | None = None
+) -> PhraseAlignment:
+    preset, method, threshold, *_ = parameters
+    if preset == "paper":
+        boxes = phrase_candidates(word_links(similarity.words, method, threshold), chunks)
+    else:
+        boxes = greedy_boxes(similarity, words, method, threshold, chunks)
+    return choose_phrases(words, similarity, boxes, parameters)
+
+
+def choose_phrases(
+    words: tuple[list[str], list[str]], similarity: Similarity, boxes: np.ndarray, parameters: Parameters
+) -> PhraseAlignment:
+    scores = similarity.scores(boxes, parameters.length_bias)
+    rows = np.flatnonzero(scores >= parameters.phrase_threshold)
+    if parameters.preset == "paper":
+        rows = rows[best_path(boxes[rows], scores[rows])]
+    pairs = [
+        PhrasePair((top, bottom), (left, right), round(score, 6))
+        for (top, bottom, left, right), score in zip(boxes[rows].tolist(), scores[rows].tolist())
+    ]
+    return PhraseAlignment(*words, pairs, [link for pair in pairs for link in product(range(*pair.a), range(*pair.b))])

@@ -1,0 +1,61 @@
+"""Scoring SAPPHIRE against gold links, and the paper's grid search."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from ppdb.files import StrPath
+from ppdb.query.evaluate import Evaluation, score_links
+from ppdb.query.sapphire.aligner import Parameters, Sapphire, align_words, choose_phrases, tokens_of
+from ppdb.query.sapphire.candidates import phrase_candidates, word_links
+from ppdb.query.sapphire.gold import GoldPair, read_pairs
+from ppdb.query.sapphire.greedy import greedy_boxes
+from ppdb.query.sapphire.similarity import Similarity
+from ppdb.version import VERSION
+
+# The paper's grid for λ and δ, and for α. `best` has only λ to tune.
+THRESHOLDS = (0.5, 0.6, 0.7, 0.8, 0.9)
+LENGTH_BIASES = (0.05, 0.06, 0.07, 0.08, 0.09, 0.1)
+BEST_THRESHOLDS = (0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.7, 0.8)
+
+
+def evaluate_sapphire(
+    aligner: Sapphire, gold: Sequence[StrPath], *, tune_on: Sequence[StrPath] = (), encoding: str | None = None
+) -> Evaluation:
+    """Precision, recall and F1 of the word pairs inside the aligned phrases.
+
+    With `tune_on`, the settings with the best F1 on those files are used, and the signature gives them.
+    """
+    pairs, parameters = read_pairs(gold, encoding), aligner._parameters
+    if tune_on:
+        parameters = grid_search(list(_compared(aligner, read_pairs(tune_on, encoding))), parameters)
+    rows = [
+        (set(align_words((pair.a, pair.b), similarity, parameters).links), pair.sure, pair.possible)
+        for pair, similarity in _compared(aligner, pairs)
+    ]
+    return Evaluation(score_links(rows), len(rows), f"v:{VERSION}|{parameters}|{aligner._source}")
+
+
+def _compared(aligner: Sapphire, pairs: list[GoldPair]) -> Iterator[tuple[GoldPair, Similarity]]:
+    words = ((tokens_of(pair.a, None), tokens_of(pair.b, None)) for pair in pairs)
+    return zip(pairs, (similarity for _, similarity in aligner._compare(words)))
+
+
+def grid_search(compared: list[tuple[GoldPair, Similarity]], start: Parameters) -> Parameters:
+    is_paper = start.preset == "paper"
+    rest = list(product(THRESHOLDS, LENGTH_BIASES)) if is_paper else [(start.phrase_threshold, start.length_bias)]
+    f1 = {}
+    for threshold in THRESHOLDS if is_paper else BEST_THRESHOLDS:
+        boxes = [
+            phrase_candidates(word_links(similarity.words, start.links, threshold))
+            if is_paper
+            else greedy_boxes(similarity, (pair.a, pair.b), start.links, threshold, None)
+            for pair, similarity in compared
+        ]
+        for settings in rest:
+            parameters, hits, sizes = Parameters(start.preset, start.links, threshold, *settings), 0, 0
+            for (pair, similarity), found in zip(compared, boxes):
+                links = set(choose_phrases((pair.a, pair.b), similarity, found, parameters).links)
+                hits += len(links & pair.sure) + len(links & pair.possible)
+                sizes += len(links) + len(pair.sure)
+            f1[parameters] = hits / max(sizes, 1)
+    return max(f1, key=f1.__getitem__)
