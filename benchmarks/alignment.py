@@ -5,6 +5,7 @@ python -m benchmarks.alignment [kftt-test|kftt-dev]
 
 import sys
 import tempfile
+from itertools import compress, islice
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -23,8 +24,7 @@ from ppdb.files import read_lines
 from ppdb.links import parse_links
 from ppdb.query.evaluate import score_links
 
-TRAIN = [(DATA / "alignment/kyoto-100k.tok.ja.xz", DATA / "alignment/kyoto-100k.tok.en.xz")]
-BUDGET = 2000
+BUDGET = 1000
 
 
 def report(name, links, gold):
@@ -32,31 +32,37 @@ def report(name, links, gold):
     row(name, sum(map(len, links)), *(f"{100 * measures[m].value:.1f}" for m in ("recall", "precision", "f1", "aer")))
 
 
-def outside_the_budget(name, gold):
-    """The budget is chosen among the training pairs and the gold ones alike; only gold ones outside it count."""
+def main(name="kftt-test"):
+    """The stages of `ppdb align --tokenized --train`, sharing the encoder's work between the aligners."""
     pairs = token_pairs(name)
+    gold = [parse_links(line, name) for line in read_lines(DATA / f"alignment/{name}.links")]
+    table("aligner", "links", "recall", "precision", "F1", "AER")
     with tempfile.TemporaryDirectory() as scratch:
         space = Workspace(Path(scratch))
         bitext = from_tokens(space, pairs + token_pairs("kyoto-100k"))
-        neural = align_neurally(space, "ja-en", bitext, resolve(ppdb.EncoderSettings()), BUDGET)
-        unseen = pq.read_table(neural.shards()[0])["pmi"].is_null().to_pylist()
-        outside = [n for n in range(len(pairs)) if unseen[n]]
-        for aligner, prior in (("hmm", None), ("fused", neural)):
-            links = list(link_rows(align_statistically(space, "ja-en", bitext, aligner, None, prior, 1), "links"))
-            label = f"`{aligner}`, the {len(outside)} pairs outside a budget of {BUDGET:,}"
-            report(label, [link_endings(*pairs[n], links[n]) for n in outside], [gold[n] for n in outside])
 
+        def statistical(aligner, neural=None):
+            links = link_rows(align_statistically(space, "ja-en", bitext, aligner, None, neural, 1), "links")
+            return [found if aligner == "ibm2" else link_endings(*pair, found) for pair, found in zip(pairs, links)]
 
-def main(name="kftt-test"):
-    files = [DATA / f"alignment/{name}.{lang}" for lang in ("ja", "en")]
-    gold = [parse_links(line, name) for line in read_lines(DATA / f"alignment/{name}.links")]
-    table("aligner", "links", "recall", "precision", "F1", "AER")
-    runs = [(aligner, model) for aligner in ("fused", "pmi", "simalign") for model in ("mbert", "xlmr")]
-    for aligner, model in [("ibm2", None), ("hmm", None), *runs]:
-        encoder = ppdb.EncoderSettings(model or "mbert", precision="float32")
-        aligned = ppdb.align(*files, aligner, tokenized=True, train=TRAIN, encoder=encoder)
-        report(f"`{aligner}`" + f", {model}" * bool(model), [pair.links for pair in aligned], gold)
-    outside_the_budget(name, gold)
+        def encoded(model, budget=None, eligible=None):
+            settings = resolve(ppdb.EncoderSettings(model, precision="float32"))
+            return align_neurally(space, "ja-en", bitext, settings, budget, eligible=eligible)
+
+        report("`ibm2`", statistical("ibm2"), gold)
+        report("`hmm`", hmm := statistical("hmm"), gold)
+        for model in ("mbert", "xlmr"):
+            neural = encoded(model, eligible=len(pairs))
+            for aligner in ("simalign", "pmi"):
+                report(f"`{aligner}`, {model}", list(islice(link_rows(neural, aligner), len(pairs))), gold)
+            report(f"`fused`, {model}", statistical("fused", neural), gold)
+
+        # The budget is chosen among the training pairs and the gold ones alike.
+        neural = encoded("mbert", BUDGET)
+        unseen = pq.read_table(neural.shards()[0])["pmi"].is_null().to_pylist()[: len(pairs)]
+        for aligner, links in (("hmm", hmm), ("fused", statistical("fused", neural))):
+            label = f"`{aligner}`, the {sum(unseen)} pairs outside a budget of {BUDGET:,}"
+            report(label, list(compress(links, unseen)), compress(gold, unseen))
 
 
 if __name__ == "__main__":

@@ -1,32 +1,61 @@
 """SAPPHIRE on MSR RTE and MultiMWA's mtref.
 
-python -m benchmarks.sapphire
+python -m benchmarks.sapphire [fit]
 """
+
+import json
+import sys
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
 
 import ppdb
 from benchmarks.data import DATA
 from benchmarks.report import row, table
+from ppdb.query.sapphire.aligner import DEFAULTS
+from ppdb.query.sapphire.evaluate import compare_gold, grid_search, score_phrases
+from ppdb.query.sapphire.gold import read_pairs
+from ppdb.query.sapphire.link_model import link_features
 
 FOLDER = DATA / "monolingual"
 MSR = {part: [FOLDER / f"msr-rte/RTE2_{part}_{who}.align.txt" for who in "ABC"] for part in ("dev", "test")}
 BERT = ppdb.EncoderSettings("google-bert/bert-base-uncased", 12)
 
 
-def report(name, aligner, gold, tune_on=()):
-    result = ppdb.evaluate_sapphire(aligner, gold, tune_on=tune_on)
-    figures = (f"{100 * result.measures[measure].value:.1f}" for measure in ("precision", "recall", "f1"))
-    row(name, result.rows, *figures, " ".join(result.signature.split("|")[3:6]))
+def report(name, compared, parameters):
+    measures = score_phrases(compared, parameters)
+    figures = (f"{100 * measures[measure].value:.1f}" for measure in ("precision", "recall", "f1"))
+    row(name, len(compared), *figures, "{:g}, {:g}, {:g}".format(*parameters[2:]))
+
+
+def fit_link_weights(compared):
+    matrices, labels = [], []
+    for pair, similarity in compared:
+        features = link_features(similarity.words, pair.a, pair.b)
+        # Only cells near the top of a row or column are ever chosen.
+        cells = np.argwhere(features["below the best of its words"] < 0.4)
+        matrices.append(np.stack([values[tuple(cells.T)] for values in features.values()], 1))
+        labels += [cell in pair.sure for cell in map(tuple, cells.tolist())]
+    fitted = LogisticRegression(C=10, fit_intercept=False, max_iter=1000).fit(np.vstack(matrices), labels)
+    return dict(zip(features, fitted.coef_[0].round(2).tolist()))
+
+
+def fit():
+    pairs = read_pairs(MSR["dev"]) + read_pairs([FOLDER / "mtref/mtref-train.tsv"])[::4]
+    print(json.dumps(fit_link_weights(compare_gold(ppdb.Sapphire(), pairs)), indent=4))
 
 
 def main():
-    table("aligner", "pairs", "precision", "recall", "F1", "settings")
+    table("aligner", "pairs", "precision", "recall", "F1", "λ, δ, α")
     best = ppdb.Sapphire()
-    report("`best`, MSR RTE test", best, MSR["test"])
-    report("`best`, mtref-dev", best, [FOLDER / "mtref/mtref-dev.tsv"])
+    for name, files in (("MSR RTE test", MSR["test"]), ("mtref-dev", [FOLDER / "mtref/mtref-dev.tsv"])):
+        report(f"`best`, {name}", list(compare_gold(best, read_pairs(files))), DEFAULTS["best"])
     for name, source in (("static", {"vectors": FOLDER / "msr-rte/words.vec.xz"}), ("BERT", {"encoder": BERT})):
+        aligner = ppdb.Sapphire("paper", **source)
+        dev, test = (list(compare_gold(aligner, read_pairs(MSR[part]))) for part in ("dev", "test"))
         for links in ("grow-diag-final", "hungarian"):
-            report(f"`paper`, {name}, {links}", ppdb.Sapphire("paper", links=links, **source), MSR["test"], MSR["dev"])
+            report(f"`paper`, {name}, {links}", test, grid_search(dev, DEFAULTS["paper"]._replace(links=links)))
 
 
 if __name__ == "__main__":
-    main()
+    fit() if sys.argv[1:] == ["fit"] else main()

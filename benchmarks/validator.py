@@ -9,12 +9,14 @@ on two cores to about ten minutes.
 import random
 import sys
 import time
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from scipy.optimize import minimize
+from scipy.special import expit
 from scipy.stats import spearmanr
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 import ppdb
@@ -26,11 +28,14 @@ from ppdb.query.evaluate import read_gold
 from ppdb.query.validate import BARE, CONTEXT, EXAMPLES, RERANKED, apply
 
 OUTPUT = Path(__file__).parents[1] / "query/validator.tsv"
+# Features with these words may only raise a score. Left free, the correlated ones take opposite signs.
+EVIDENCE = ("cosine", "match", "re-aligned")
+PENALTY, LIST_PENALTY = 2.0, 0.3
 WORDS, RATINGS, CONTEXTS = 400, 2500, 600
 
 
 class Row(NamedTuple):
-    """`kind` is accepted, random, other (a listed paraphrase that the gold lacks) or rating."""
+    """`kind` is accepted, listed (accepted and in the top 20), other (only in the top 20), random, rating or context."""
 
     kind: str
     target: float
@@ -48,11 +53,15 @@ def word_items(db, rows):
     vocabulary = sorted({text for _, accepted in gold[rows == "even" :: 2] for text in accepted})
     for group, (phrase, accepted) in enumerate(half(gold, rows, WORDS)):
         listed = [item.text for item in db.paraphrases(phrase, 20, "en")]
-        pools = {"accepted": accepted, "random": vocabulary, "other": listed}
+        pools = {
+            "accepted": accepted,
+            "listed": [text for text in listed if text in accepted],
+            "random": [text for text in vocabulary if text not in (phrase, *accepted)],
+            "other": [text for text in listed if text not in accepted],
+        }
         for kind, pool in pools.items():
-            pool = pool if kind == "accepted" else [text for text in pool if text not in (phrase, *accepted)]
-            for text in chance.sample(pool, min(2, len(pool))):
-                yield (phrase, text), Row(kind, float(kind == "accepted"), group)
+            for text in chance.sample(pool, min(1 if kind == "accepted" else 2, len(pool))):
+                yield (phrase, text), Row(kind, float(text in accepted), group)
 
 
 def rating_items(rows):
@@ -85,35 +94,60 @@ def measured(validator, db, rows):
     return [label._replace(model=model, features=features) for label, (_, model, features, _) in zip(labels, found)]
 
 
+def regression(matrix, targets, bounds):
+    right, wrong = targets / targets.mean(), (1 - targets) / (1 - targets.mean())
+
+    def loss(weights):
+        logits = matrix @ weights
+        value = right @ np.logaddexp(0, -logits) + wrong @ np.logaddexp(0, logits) + PENALTY * weights @ weights
+        return value, ((right + wrong) * expit(logits) - right) @ matrix + 2 * PENALTY * weights
+
+    return minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds).x
+
+
+def list_regression(matrix, targets, groups):
+    """Weights that put the right paraphrases first within each context, scaled and shifted to a probability."""
+    rights = np.bincount(groups, targets)[groups]
+    wanted = targets / np.maximum(rights, 1)
+
+    def loss(weights):
+        odds = np.exp(matrix @ weights)
+        shares = odds / np.bincount(groups, odds)[groups]
+        value = LIST_PENALTY * weights @ weights - wanted @ np.log(shares)
+        return value, ((rights > 0) * shares - wanted) @ matrix + 2 * LIST_PENALTY * weights
+
+    weights = minimize(loss, np.zeros(matrix.shape[1]), jac=True).x
+    bias, scale = regression(np.column_stack([np.ones(len(matrix)), matrix @ weights]), targets, [(None, None)] * 2)
+    return [bias, *scale * weights]
+
+
 def fit(rows, barred=()):
-    """A logistic regression for each model. Ratings are soft labels; right and wrong weigh the same in all."""
+    """A logistic model of each kind. Ratings are soft labels; right and wrong weigh the same in all."""
     general = [one for one in rows if one.model != CONTEXT]
-    bare = set(next(one for one in general if one.model == BARE).features)
+    bare = [name for one in general if one.model == BARE for name in one.features]
     models = {}
-    for model, some in (
-        (BARE, general),
-        (EXAMPLES, [one for one in general if one.model == EXAMPLES]),
-        (CONTEXT, [one for one in rows if one.model == CONTEXT]),
-    ):
-        names = [
-            name for name in dict.fromkeys(n for one in some for n in one.features) if model != BARE or name in bare
-        ]
-        names = [name for name in names if not any(word in name for word in barred)]
-        matrix = np.array([[one.features.get(name, 0) for name in names] for one in some])
+    for model in (BARE, EXAMPLES, CONTEXT):
+        some = general if model == BARE else [one for one in rows if one.model == model]
+        # Outside a context the slot is judged by its re-alignment, and by its plain cosine only in its stead.
+        unused = (*barred, *["span cosine"] * (model == EXAMPLES and "re-aligned" not in barred))
+        names = dict.fromkeys(bare if model == BARE else (name for one in some for name in one.features))
+        names = ["bias", *(name for name in names if not any(word in name for word in unused))]
+        matrix = np.array([[one.features.get(name, name == "bias") for name in names] for one in some], float)
         targets = np.array([one.target for one in some])
-        weights = np.concatenate([targets / targets.mean(), (1 - targets) / (1 - targets.mean())])
-        fitted = LogisticRegression(C=3, max_iter=2000).fit(
-            np.vstack([matrix] * 2), np.repeat([1, 0], len(some)), weights
-        )
-        models[model] = {"bias": fitted.intercept_[0], **dict(zip(names, fitted.coef_[0]))}
+        if model == CONTEXT:
+            weights = list_regression(matrix[:, 1:], targets, np.array([one.group for one in some]))
+        else:
+            bounds = [(0 if any(word in name for word in EVIDENCE) else None, None) for name in names]
+            weights = regression(matrix, targets, bounds)
+        models[model] = dict(zip(names, weights))
     return models
 
 
 def figures(rows, score):
     scores, kinds = np.array(list(map(score, rows))), np.array([one.kind for one in rows])
     targets, groups = np.array([one.target for one in rows]), np.array([one.group for one in rows])
-    for against in ("random", "other"):
-        chosen = np.isin(kinds, ["accepted", against])
+    for right, wrong in product(("listed", "accepted"), ("random", "other")):
+        chosen = np.isin(kinds, [right, wrong])
         yield roc_auc_score(targets[chosen], scores[chosen])
     yield spearmanr(scores[kinds == "rating"], targets[kinds == "rating"]).statistic
     lists = [np.flatnonzero((kinds == "context") & (groups == group)) for group in range(CONTEXTS)]
@@ -121,18 +155,19 @@ def figures(rows, score):
 
 
 def report(train, test):
-    table("score", "AUC, random", "AUC, other top 20", "Spearman", "precision@1 in context")
-    for name, barred in (("the validator", ()), ("without the re-alignment", ("re-aligned",))):
+    aucs = (f"AUC, {right} against {wrong}" for right, wrong in product(("listed", "accepted"), ("random", "other")))
+    table("score", *aucs, "Spearman", "precision@1 in context")
+    for name, barred in (
+        ("the validator", ()),
+        ("without the re-alignment", ["re-aligned"]),
+        ("without the list", ["best score"]),
+    ):
         models = fit(train, barred)
         row(name, *map(float, figures(test, lambda one, models=models: apply(models[one.model], one.features))))
     cosine = figures(test, lambda one: one.features.get("span cosine", one.features["phrase cosine"]))
     row("the span cosine alone", *map(float, cosine))
     row(
-        "the list with no context",
-        "",
-        "",
-        "",
-        float([*figures(test, lambda one: -one.features.get("log rank", one.group))][-1]),
+        "the list's order alone", *map(float, figures(test, lambda one: one.features.get("share of the best score", 0)))
     )
 
 

@@ -19,7 +19,7 @@ HEADWORD = "headword"
 # Weights are whole multiples of 1 / UNIT, so that sums don't depend on their order.
 UNIT = 1024
 
-# A phrase's tag extends the bits of ppdb.tags with some that only the build needs.
+# Above its part of speech and register (ppdb.tags), a phrase's tag has bits that are never stored.
 UNLISTED = 1 << 8  # It can be looked up, but isn't offered as a paraphrase: an outdated spelling, say.
 PIVOT_ONLY = 1 << 9  # It gets no entry either: a definition rather than a phrase.
 COMMON = 1 << 10

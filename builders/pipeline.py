@@ -15,13 +15,14 @@ from ppdb.builders.arrays import Arrays
 from ppdb.builders.bitext import Bitext, prepare
 from ppdb.builders.examples import Linked, collect_examples
 from ppdb.builders.phrases.extract import extract_moses, extract_tight
-from ppdb.builders.plan import Parallel, Plan, check_target, language_pairs, make_plan
+from ppdb.builders.plan import Parallel, Plan, language_pairs, make_plan
 from ppdb.builders.publish import publish
 from ppdb.builders.rank import candidates, lists, traits
 from ppdb.builders.rank.candidates import Lexicon
 from ppdb.builders.rank.graph import Graph, build_graph
 from ppdb.builders.rank.pivot import propose
 from ppdb.builders.sources.corpus import ReadOptions
+from ppdb.builders.target import check_target
 from ppdb.builders.workspace import Stage, Workspace, fingerprint
 from ppdb.choices import METHODS, check_choice, check_count
 from ppdb.errors import InputError, ResourceError, summary
@@ -103,7 +104,7 @@ def build(
     space = Workspace(Path(), workers, progress)
     plan = make_plan(space, choices, corpus, dictionaries, ReadOptions(encoding, columns), method != "paper")
     path = Path(db).expanduser() if db else catalog.default_path(plan.languages)
-    check_target(path, plan, force)
+    check_target(path, plan.inputs, force)
     settings = settle(method, keep, neural_pairs, encoder)
     space.root = Path(work_dir) if work_dir else catalog.cache_folder() / "work" / fingerprint(str(path.resolve()))
     with _working(space):
@@ -113,7 +114,7 @@ def build(
             code: lists.rank(space, lexicon(space, code, sources, settings), scoring, keep) for code in plan.languages
         }
         examples = {code: collect_examples(space, code, linked, stage) for code, stage in ranked.items()}
-        check_target(path, plan, force)
+        check_target(path, plan.inputs, force)
         path.parent.mkdir(parents=True, exist_ok=True)
         catalog.reserve(path)
         stored = publish(space, path.resolve(), describe(plan, settings, reports), ranked, examples, keep)

@@ -11,10 +11,9 @@ from ppdb.builders.sources import jmdict, starter
 from ppdb.builders.sources.corpus import Corpus, LanguagePair, ReadOptions, find_corpora
 from ppdb.builders.sources.dictionary import inspect_dictionary, read_dictionary, read_starter_dictionary
 from ppdb.builders.workspace import Stage, Workspace, fingerprint
-from ppdb.errors import DatabaseError, InputError
+from ppdb.errors import InputError
 from ppdb.files import StrPath, open_bytes, sha256
 from ppdb.records import Source
-from ppdb.store import open_store
 from ppdb.text import language_code
 
 
@@ -108,18 +107,3 @@ def _given(pair: LanguagePair, corpora: list[Corpus], digests: dict[StrPath, str
 
     identity = [one._replace(paths=tuple(digests[path] for path in one.paths)) for one in corpora]
     return Parallel(_english_last(pair), identity, pairs)
-
-
-def check_target(path: Path, plan: Plan, force: bool) -> None:
-    """Refuse to replace what isn't ours, or, unless forced, a database of other inputs."""
-    if os.path.lexists(path):
-        try:
-            built_from = open_store(path).meta.get("inputs")
-        except DatabaseError as error:
-            cause = str(error).partition(";")[0]
-            raise DatabaseError(f"{cause}, so it is left alone; give another --db, or move it away") from None
-        if built_from != plan.inputs and not force:
-            raise DatabaseError(f"{path} was built from other inputs; give --force to replace it, or another --db")
-    folder = next(parent for parent in path.absolute().parents if parent.exists())
-    if not folder.is_dir() or not os.access(folder, os.W_OK):
-        raise InputError(f"cannot write {path}: {folder} is not a writable folder; give another --db")

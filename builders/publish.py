@@ -17,7 +17,7 @@ from ppdb.store_writer import Contents, Record, pack, unpack, write_store
 def publish(
     space: Workspace, path: Path, meta: dict[str, Any], ranked: dict[str, Stage], examples: dict[str, Stage], keep: int
 ) -> dict[str, Any]:
-    languages = {lang: Contents(_records(space, lang, stage, keep)) for lang, stage in ranked.items()}
+    languages = {lang: Contents(ranked_records(space, lang, stage, keep)) for lang, stage in ranked.items()}
     for lang, stage in examples.items():
         languages[lang] = Contents(
             languages[lang].records, example_records(space, stage), sentence_records(space, stage)
@@ -26,7 +26,7 @@ def publish(
         return write_store(path, meta, languages)
 
 
-def _records(space: Workspace, lang: str, stage: Stage, keep: int) -> Iterator[Record]:
+def ranked_records(space: Workspace, lang: str, stage: Stage, keep: int) -> Iterator[Record]:
     if stage.shards():
         query = f"FROM read_parquet($1) WHERE octet_length(key) <= {MAX_KEY_BYTES} ORDER BY key, origin"
         rows = space.bar(space.rows(query, stage.shards()), f"store {lang}", unit=" entries")

@@ -61,12 +61,16 @@ def shard_path(folder: Path, number: int) -> Path:
 class Workspace:
     """Runs stages in a folder. A stage that finished with the same inputs and settings is not run again."""
 
-    def __init__(self, root: Path, workers: int | None = None, progress: bool = False) -> None:
+    def __init__(
+        self, root: Path, workers: int | None = None, progress: bool = False, memory_mb: int | None = None
+    ) -> None:
         if workers is not None and workers < 1:
             raise InputError(f"cannot run with {workers} workers; give 1 or more")
         self.root = root
         self.workers: int = workers or joblib.cpu_count()
         self.progress = progress
+        # What DuckDB may hold before it spills.
+        self.memory_mb = memory_mb or max(1500, 400 * self.workers)
         self.seconds: dict[str, float] = {}
         self.used: set[Path] = set()
 
@@ -135,8 +139,8 @@ class Workspace:
     def sql(self) -> Iterator[duckdb.DuckDBPyConnection]:
         """A DuckDB connection that spills into the work folder."""
         config: dict[str, Any] = {
-            "threads": self.workers,
-            "memory_limit": f"{max(1500, 400 * self.workers)}MB",
+            "threads": min(self.workers, self.memory_mb // 300),
+            "memory_limit": f"{self.memory_mb}MB",
             "temp_directory": str(self.root / "spill"),
         }
         with duckdb.connect(config=config) as connection:
@@ -151,9 +155,9 @@ class Workspace:
                 yield from batch
 
     def prune(self) -> None:
-        """Delete the stages that this run had no use for."""
+        """Delete the finished stages that this run had no use for."""
         for folder in self.root.glob("*-" + "[0-9a-f]" * 16):
-            if folder not in self.used:
+            if folder not in self.used and (folder / MARKER).exists():
                 shutil.rmtree(folder)
 
 

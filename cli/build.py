@@ -8,7 +8,7 @@ import click
 import ppdb
 from ppdb.choices import METHODS
 from ppdb.cli import options
-from ppdb.cli.output import duration, note
+from ppdb.cli.output import duration, holding, note
 
 if TYPE_CHECKING:
     from ppdb.builders.pipeline import CorpusReport
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 @options.neural_pairs("all on a GPU, 5000 on a CPU")
 @click.option("--keep", type=click.IntRange(1), default=30, show_default=True, help="Paraphrases stored for a phrase.")
 @options.db
-@click.option("--force", is_flag=True, help="Replace a database that was built from other inputs.")
+@options.force
 @click.option("--work-dir", metavar="FOLDER", help="Where finished stages are kept. Default: your cache folder.")
 @options.workers
 @options.encoding
@@ -41,7 +41,7 @@ def build_command(columns: str | None, **settings: Any) -> None:
     for corpus in report.corpora:
         _report_corpus(corpus)
     for lang, size in report.languages.items():
-        note(f"{lang}: {size['phrases']:,} phrases, {size['pairs']:,} paraphrases")
+        note(f"{lang}: {holding(size)}")
     note(f"built {report.path} ({report.path.stat().st_size / 1e6:,.1f} MB) in {duration(time.perf_counter() - start)}")
 
 

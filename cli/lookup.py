@@ -10,7 +10,7 @@ import ppdb
 from ppdb import catalog, tags
 from ppdb.cli import options
 from ppdb.cli.items import checked_argument
-from ppdb.cli.output import note, write_json, write_table, write_tsv
+from ppdb.cli.output import holding, labels, note, write_json, write_table, write_tsv
 from ppdb.errors import InputError
 from ppdb.files import STDIN, read_lines
 from ppdb.query.database import Database
@@ -27,7 +27,8 @@ if TYPE_CHECKING:
 @options.lang
 @options.min_score
 @click.option("--pos", type=click.Choice(list(tags.PARTS_OF_SPEECH)), help="Only this part of speech.")
-@click.option("--all-registers", is_flag=True, help="Include archaic, vulgar and derogatory paraphrases.")
+@options.all_registers
+@options.entailment
 @options.context
 @click.option("--validate", is_flag=True, help="Add the validator's score and verdict.")
 @options.output_format("table", "tsv", "jsonl")
@@ -77,7 +78,9 @@ def _answers(
 ) -> list[tuple[Detail, Validation | None]]:
     """In a context, the order and the scores are the validator's."""
     if validator and context is not None and phrase.strip():
-        details = {clean(item.text): item for item in database.details(phrase, **{**filters, "k": None})}
+        details = {
+            clean(item.text): item for item in database.details(phrase, None, filters["lang"], all_registers=True)
+        }
         return [
             (details[one.paraphrase]._replace(score=one.score), one)
             for one in validator.rank(phrase, context, **filters)
@@ -111,9 +114,7 @@ def _write(phrase: str, lang: str, found: list[tuple[Detail, Validation | None]]
         elif style == "tsv":
             write_tsv(phrase, item.text, item.score, *extra.values())
         else:
-            rows.append(
-                [*[phrase] * titled, f"{rank:2}", item.text, _score(item.score), ", ".join(item.pos + item.register)]
-            )
+            rows.append([*[phrase] * titled, f"{rank:2}", item.text, _score(item.score), labels(item)])
             rows[-1] += [f"{judged.score:.2f} {judged.verdict}"] if judged else []
     write_table(rows)
 
@@ -125,7 +126,7 @@ def _score(score: float) -> str:
 def _miss(database: Database, phrase: str, lang: str | None) -> str:
     shown = repr(phrase if len(phrase) <= 60 else phrase[:60] + "...")
     if database.paraphrases(phrase, 1, lang, all_registers=True):
-        return f"no paraphrase of {shown} passes the filters; loosen --min-score or --pos, or add --all-registers"
+        return f"no paraphrase of {shown} passes the filters; loosen them, or add --all-registers"
     near = database.suggest(phrase, lang=lang)
     return f"no paraphrases for {shown}" + (f"; near entries: {', '.join(near)}" if near else "")
 
@@ -148,7 +149,7 @@ def info_command(db: str | None, style: str) -> None:
 def _info_rows(info: dict[str, Any]) -> Iterator[tuple[str, str]]:
     yield from ((name, str(info[name])) for name in ("path", "format", "signature"))
     for lang, size in info["languages"].items():
-        yield lang, f"{size['phrases']:,} phrases, {size['pairs']:,} paraphrases"
+        yield lang, holding(size)
     for corpus in info["corpora"]:
         kept = corpus["read"] - sum(corpus["dropped"].values())
         yield (

@@ -22,6 +22,9 @@ _COMMANDS = {
     "align": "align",
     "phrases": "align",
     "sapphire": "sapphire",
+    "augment": "augment",
+    "import": "exchange",
+    "export": "exchange",
     "eval": "evaluate",
 }
 

@@ -8,6 +8,7 @@ import click
 
 from ppdb.choices import PRECISIONS
 from ppdb.records import EncoderSettings
+from ppdb.tags import ENTAILMENTS
 
 Command = Callable[..., None]
 
@@ -21,6 +22,13 @@ encoding = click.option(
 device = click.option("--device", default="auto", show_default=True, help="auto, cpu, cuda, cuda:1 or mps.")
 context = click.option("--context", metavar="SENTENCE", help="Judge for this sentence, which holds the phrase.")
 html = click.option("--html", metavar="FILE", help="Also draw the alignments on a web page.")
+all_registers = click.option(
+    "--all-registers", is_flag=True, help="Include archaic, vulgar and derogatory paraphrases."
+)
+entailment = click.option(
+    "--entailment", type=click.Choice(list(ENTAILMENTS)), multiple=True, help="Only this PPDB 2.0 label; repeatable."
+)
+force = click.option("--force", is_flag=True, help="Replace a database that was built from other inputs.")
 workers = click.option("--workers", type=click.IntRange(1), help="Cores to use. Default: all.")
 
 

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Sequence
 
+from ppdb.records import Detail
 from ppdb.text import CONTROLS, printable, width
 
 
@@ -28,6 +29,14 @@ def write_table(rows: Sequence[Sequence[str]]) -> None:
     widths = [max(map(width, column)) for column in zip(*rows)]
     for row in rows:
         print("  ".join(cell + " " * (size - width(cell)) for cell, size in zip(row, widths)).rstrip())
+
+
+def labels(item: Detail) -> str:
+    return ", ".join(filter(None, (*item.pos, *item.register, item.entailment)))
+
+
+def holding(size: dict[str, int]) -> str:
+    return f"{size['phrases']:,} phrases, {size['pairs']:,} paraphrases"
 
 
 def duration(seconds: float) -> str:

@@ -24,7 +24,7 @@ _SETTINGS: list[Callable[[Any], Any]] = [
     click.option("--preset", type=click.Choice(PRESETS), default="best", show_default=True),
     click.option("--vectors", metavar="FILE", help="Static vectors as fastText or word2vec text, in place of --model."),
     click.option("--links", type=click.Choice(WORD_LINKS), help="How words are linked. Default: hungarian."),
-    click.option("--lambda", "link_threshold", type=float, help="The least similarity of linked words."),
+    click.option("--lambda", "link_threshold", type=float, help="A link's least cosine (paper) or probability (best)."),
     click.option("--delta", "phrase_threshold", type=float, help="The least score of a phrase pair."),
     click.option("--alpha", "length_bias", type=float, help="The bias towards longer phrases."),
 ]

@@ -8,7 +8,7 @@ import click
 import ppdb
 from ppdb.cli import options
 from ppdb.cli.items import answer_lines, checked_argument
-from ppdb.cli.output import note, write_json, write_table, write_tsv
+from ppdb.cli.output import labels, note, write_json, write_table, write_tsv
 from ppdb.drawing import Figure, write_page
 from ppdb.records import Example, Explanation, Validation
 from ppdb.text import spaced
@@ -96,7 +96,7 @@ def _facts(found: Explanation) -> list[tuple[str, str]]:
         return [("rank", "not listed")]
     facts = [
         ("rank", f"{found.rank}, with a score of {detail.score:.3g}"),
-        ("tags", ", ".join(detail.pos + detail.register)),
+        ("tags", labels(detail)),
     ]
     facts.append(("pivots", ", ".join(detail.pivots)))
     for name, count in zip(("statistical", "neural", "dictionary"), detail.counts):

@@ -12,6 +12,8 @@ from ppdb.version import VERSION
 if TYPE_CHECKING:
     from ppdb.builders.align.text import Alignment as Alignment
     from ppdb.builders.align.text import align as align
+    from ppdb.builders.imports.importer import ImportReport as ImportReport
+    from ppdb.builders.imports.importer import import_file as import_file
     from ppdb.builders.phrases.moses import phrase_table as phrase_table
     from ppdb.builders.pipeline import BuildReport as BuildReport
     from ppdb.builders.pipeline import build as build
@@ -19,12 +21,17 @@ if TYPE_CHECKING:
     from ppdb.errors import Error as Error
     from ppdb.errors import InputError as InputError
     from ppdb.errors import ResourceError as ResourceError
+    from ppdb.query.augment.augmenter import Augmenter as Augmenter
+    from ppdb.query.augment.augmenter import Edit as Edit
+    from ppdb.query.augment.augmenter import Rewritten as Rewritten
+    from ppdb.query.augment.augmenter import RewrittenTokens as RewrittenTokens
     from ppdb.query.database import Database as Database
     from ppdb.query.database import open as open
     from ppdb.query.evaluate import Evaluation as Evaluation
     from ppdb.query.evaluate import evaluate_links as evaluate_links
     from ppdb.query.evaluate import evaluate_paraphrases as evaluate_paraphrases
     from ppdb.query.examples import explain as explain
+    from ppdb.query.export import export as export
     from ppdb.query.sapphire.aligner import Sapphire as Sapphire
     from ppdb.query.sapphire.evaluate import evaluate_sapphire as evaluate_sapphire
     from ppdb.query.validate import Validator as Validator
@@ -32,6 +39,7 @@ if TYPE_CHECKING:
     from ppdb.records import EncoderSettings as EncoderSettings
     from ppdb.records import Example as Example
     from ppdb.records import Explanation as Explanation
+    from ppdb.records import Match as Match
     from ppdb.records import Paraphrase as Paraphrase
     from ppdb.records import PhraseAlignment as PhraseAlignment
     from ppdb.records import PhrasePair as PhrasePair
@@ -46,6 +54,7 @@ _API = {
         None,
         "Paraphrase",
         "Detail",
+        "Match",
         "EncoderSettings",
         "PhrasePair",
         "PhraseAlignment",
@@ -55,6 +64,9 @@ _API = {
     ),
     "query.database": (None, "open", "Database"),
     "query.evaluate": (None, "evaluate_paraphrases", "evaluate_links", "Evaluation"),
+    "query.export": (None, "export"),
+    "query.augment.augmenter": (None, "Augmenter", "Edit", "Rewritten", "RewrittenTokens"),
+    "builders.imports.importer": ("build", "import_file", "ImportReport"),
     "query.examples": (None, "explain"),
     "query.validate": ("neural", "Validator"),
     "query.sapphire.aligner": ("build", "Sapphire"),

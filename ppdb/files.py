@@ -21,7 +21,7 @@ from ppdb.errors import InputError, summary
 StrPath = str | os.PathLike[str]
 STDIN = "-"
 MAX_LINE = 1 << 22
-COMPRESSED_SUFFIXES = (".gz", ".bz2", ".xz")
+COMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 _UNPACKERS: dict[bytes, Any] = {rb"\x1f\x8b": gzip.open, rb"BZh\d1AY": bz2.open, rb"\xfd7zXZ": lzma.open}
 _UNDECODED = re.compile("[\udc80-\udcff]")

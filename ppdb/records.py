@@ -25,11 +25,21 @@ class Detail(NamedTuple):
     score: float
     pos: tuple[str, ...]
     register: tuple[str, ...]
+    # PPDB 2.0's label, in a database imported from it; else empty.
+    entailment: str
     statistical: float
     neural: float
     dictionary: float
     pivots: tuple[str, ...]
     counts: tuple[int, ...]
+
+
+class Match(NamedTuple):
+    """`text[start:end]` is a way of writing the entry `phrase`."""
+
+    start: int
+    end: int
+    phrase: str
 
 
 class Source(NamedTuple):

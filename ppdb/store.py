@@ -132,6 +132,13 @@ class Store:
             raise self.damaged(error) from None
 
 
+def is_store(path: StrPath) -> bool:
+    try:
+        return bool(open_store(path))
+    except DatabaseError:
+        return False
+
+
 def open_store(path: StrPath) -> Store:
     path = os.fspath(path)
     try:

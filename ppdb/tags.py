@@ -1,8 +1,8 @@
 """The bits of a stored paraphrase's tag. They are part of the file format."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
-from ppdb.errors import InputError
+from ppdb.choices import check_choice
 
 NOUN, VERB, ADJECTIVE, ADVERB, OTHER = 1, 2, 4, 8, 16
 ARCHAIC, VULGAR, DEROGATORY = 32, 64, 128
@@ -11,6 +11,10 @@ ON_REQUEST = 1 << 15
 
 PARTS_OF_SPEECH = {"noun": NOUN, "verb": VERB, "adjective": ADJECTIVE, "adverb": ADVERB, "other": OTHER}
 REGISTERS = {"archaic": ARCHAIC, "vulgar": VULGAR, "derogatory": DEROGATORY}
+# PPDB 2.0's entailment labels are a number in three bits.
+_LABELS = ("Equivalence", "ForwardEntailment", "ReverseEntailment", "Exclusion", "OtherRelated", "Independent")
+ENTAILMENTS = {name: number << 8 for number, name in enumerate(_LABELS, 1)}
+ENTAILMENT = 7 << 8
 ANY_POS, ANY_REGISTER = sum(PARTS_OF_SPEECH.values()), sum(REGISTERS.values())
 
 
@@ -18,7 +22,17 @@ def names(tag: int, bits: Mapping[str, int]) -> tuple[str, ...]:
     return tuple(name for name, bit in bits.items() if tag & bit)
 
 
+def entailment(tag: int) -> str:
+    return next((name for name, bits in ENTAILMENTS.items() if tag & ENTAILMENT == bits), "")
+
+
+def entailment_bits(labels: Collection[str]) -> set[int]:
+    labels = [labels] if isinstance(labels, str) else labels
+    for name in labels:
+        check_choice("entailment label", name, list(ENTAILMENTS))
+    return {ENTAILMENTS[name] for name in labels}
+
+
 def pos_bit(name: str) -> int:
-    if name not in PARTS_OF_SPEECH:
-        raise InputError(f"unknown part of speech {name!r}; use one of {', '.join(PARTS_OF_SPEECH)}")
+    check_choice("part of speech", name, list(PARTS_OF_SPEECH))
     return PARTS_OF_SPEECH[name]

@@ -2,20 +2,37 @@
 
 import copy
 import os
-from collections.abc import Iterator
-from itertools import repeat
+from collections.abc import Collection, Iterable, Iterator
+from functools import cache
+from itertools import chain, repeat
+from math import log1p
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 from ppdb import catalog, tags
+from ppdb.choices import check_count
 from ppdb.errors import DatabaseError, InputError
 from ppdb.files import StrPath
+from ppdb.query.matching import matches, units
 from ppdb.query.suggest import near_keys
-from ppdb.records import Detail, Paraphrase
+from ppdb.records import Detail, Match, Paraphrase
 from ppdb.store import Store, open_store
 from ppdb.text import JAPANESE, key, language_code
 
 _TEXTS, _SCORES, _TAGS, _WEIGHT = range(4)
+_NO_ENTRY = ((), (), (), 0)
+
+
+class Filters(TypedDict, total=False):
+    """The keyword arguments that every lookup takes."""
+
+    min_score: float
+    # Keep those known to be a noun, verb, adjective, adverb or other.
+    pos: str | None
+    # Let archaic, vulgar and derogatory paraphrases of a neutral phrase through.
+    all_registers: bool
+    # Keep those with one of these PPDB 2.0 labels.
+    entailment: Collection[str] | None
 
 
 def open(path: StrPath | None = None) -> "Database":
@@ -54,8 +71,19 @@ class Database:
         self.close()
 
     def __reduce__(self) -> tuple[Any, ...]:
+        """The signatures make the pickle, and so a `datasets` fingerprint, change when the contents do."""
         self._check_open()
-        return Database, ([str(path) for path in dict.fromkeys(self._paths.values())],)
+        signatures = [store.meta.get("signature") for store in self._stores.values()]
+        return _reopen, ([str(path) for path in dict.fromkeys(self._paths.values())], signatures)
+
+    def __len__(self) -> int:
+        return sum(self._store(lang).meta["languages"][lang]["phrases"] for lang in self.languages)
+
+    def __iter__(self) -> Iterator[str]:
+        return chain.from_iterable(map(self.phrases, self.languages))
+
+    def __contains__(self, phrase: object) -> bool:
+        return isinstance(phrase, str) and bool(self._find(phrase, None)[1])
 
     def __repr__(self) -> str:
         return f"<ppdb.Database {', '.join(map(str, dict.fromkeys(self._paths.values())))}>"
@@ -74,58 +102,60 @@ class Database:
         return {"path": str(self._paths[lang]), **copy.deepcopy(self._stores[lang].meta)}
 
     def paraphrases(
-        self,
-        phrase: str,
-        k: int | None = 10,
-        lang: str | None = None,
-        *,
-        min_score: float = 0.0,
-        pos: str | None = None,
-        all_registers: bool = False,
+        self, phrase: str, k: int | None = 10, lang: str | None = None, **filters: Unpack[Filters]
     ) -> list[Paraphrase]:
-        """The best `k` paraphrases (None: all that are stored), best first; `[]` for an unknown phrase.
-
-        `pos` keeps those known to be a noun, verb, adjective, adverb or other. `all_registers` lets archaic,
-        vulgar and derogatory paraphrases of a neutral phrase through.
-        """
+        """The best `k` paraphrases (None: all that are stored), best first; `[]` for an unknown phrase."""
         entry = self._find(phrase, lang)[2]
-        texts, scores = entry[_TEXTS], entry[_SCORES]
-        if min_score or pos is not None or k is None or k < 0 or max(entry[_TAGS], default=0) >= tags.ON_REQUEST:
-            chosen = _choose(entry, k, min_score, pos, all_registers)
-            return [Paraphrase(texts[n], scores[n]) for n in chosen]
+        texts, scores, entry_tags, _ = entry
+        if filters or k is None or k < 0 or entry_tags and max(entry_tags) >= tags.ON_REQUEST:
+            chosen = _choose(entry, k, **filters)
+            texts, scores = [texts[n] for n in chosen], [scores[n] for n in chosen]
         # This skips the named tuple's constructor, which is Python code and would double a lookup's time.
         return list(map(tuple.__new__, repeat(Paraphrase), zip(texts[:k], scores)))
 
+    def paraphrases_many(
+        self, phrases: Iterable[str], k: int | None = 10, lang: str | None = None, **filters: Unpack[Filters]
+    ) -> list[list[Paraphrase]]:
+        """A list for each phrase."""
+        if isinstance(phrases, str):
+            raise InputError("paraphrases_many takes several phrases; give a list, or call paraphrases")
+        return [self.paraphrases(phrase, k, lang, **filters) for phrase in phrases]
+
+    def sample(
+        self, phrase: str, k: int = 1, lang: str | None = None, *, seed: int | str, **filters: Unpack[Filters]
+    ) -> list[Paraphrase]:
+        """Up to `k` different paraphrases, drawn in proportion to their scores. Equal seeds give equal draws."""
+        from random import Random
+
+        check_count("k", k)
+        chance = Random(f"{seed}\t{self._find(phrase, lang)[1]}")
+        # Each waits an exponential time at the rate of its score, and the first to arrive are drawn.
+        listed = self.paraphrases(phrase, None, lang, **filters)
+        return sorted(listed, key=lambda item: chance.expovariate(item.score + 1e-300))[:k]
+
     def details(
-        self,
-        phrase: str,
-        k: int | None = 10,
-        lang: str | None = None,
-        *,
-        min_score: float = 0.0,
-        pos: str | None = None,
-        all_registers: bool = False,
+        self, phrase: str, k: int | None = 10, lang: str | None = None, **filters: Unpack[Filters]
     ) -> list[Detail]:
         """The same list as `paraphrases`, with each one's tags, probabilities and pivots."""
-        lang, found, entry = self._find(phrase, lang)
-        chosen = _choose(entry, k, min_score, pos, all_registers)
-        if not chosen:
-            return []
-        statistical, neural, dictionary, pivots, counts = self._stores[lang].get("details", lang, found)
-        return [
-            Detail(
-                entry[_TEXTS][n],
-                entry[_SCORES][n],
-                tags.names(entry[_TAGS][n], tags.PARTS_OF_SPEECH),
-                tags.names(entry[_TAGS][n], tags.REGISTERS),
-                float(f"{statistical[n]:.6g}"),
-                float(f"{neural[n]:.6g}"),
-                float(f"{dictionary[n]:.6g}"),
-                tuple(pivots[n]),
-                tuple(counts[n]),
-            )
-            for n in chosen
-        ]
+        return self._details(*self._find(phrase, lang)[:2], k, **filters)
+
+    def _details(self, lang: str, found: str, k: int | None = None, **filters: Any) -> list[Detail]:
+        entry = self._stores[lang].get("entries", lang, found) or _NO_ENTRY
+        chosen = _choose(entry, k, **filters)
+        rows = list(zip(*entry[:_WEIGHT], *self._stores[lang].get("details", lang, found))) if chosen else []
+        return [_detail(*rows[n]) for n in chosen]
+
+    def find(self, text: str, lang: str | None = None) -> list[Match]:
+        """Every known phrase in a sentence, overlapping ones too, with its character offsets."""
+        lang = self._held(lang or self._language_of_text(text))
+        return list(matches(self._stores[lang], lang, text, units(text, lang)))
+
+    def _language_of_text(self, text: str) -> str:
+        """By script, and among languages of one script by which knows its words best."""
+        if len(self._spaced) < 2 or "ja" in self._stores and JAPANESE.search(text):
+            return self.language_of(text)
+        words = [text[start:end] for start, end in units(text, "")]
+        return max(self._spaced, key=lambda lang: sum(log1p(self._find(word, lang)[2][_WEIGHT]) for word in words))
 
     def language_of(self, phrase: str) -> str:
         """The language that a lookup without `lang` uses for this phrase."""
@@ -184,17 +214,39 @@ class Database:
             found = key(phrase, "ja")
             if entry := self._stores["ja"].get("entries", "ja", found):
                 return "ja", found, entry
-        return best or (choices[0], "", ([], [], [], 0))
+        return best or (choices[0], "", _NO_ENTRY)
 
 
-def _choose(entry: Any, k: int | None, min_score: float, pos: str | None, all_registers: bool) -> list[int]:
+def _reopen(paths: list[str], signatures: list[str]) -> Database:
+    return Database(paths)
+
+
+def _choose(
+    entry: Any,
+    k: int | None,
+    min_score: float = 0.0,
+    pos: str | None = None,
+    all_registers: bool = False,
+    entailment: Collection[str] | None = None,
+) -> list[int]:
     """The positions in an entry that pass the filters."""
-    if k is not None and k < 0:
-        raise InputError(f"cannot return {k} paraphrases; give a k of 0 or more")
+    check_count("k", k)
     wanted, barred = 0 if pos is None else tags.pos_bit(pos), 0 if all_registers else tags.ON_REQUEST
+    labels = tags.entailment_bits(entailment) if entailment else None
     passing = [
         n
         for n, (score, tag) in enumerate(zip(entry[_SCORES], entry[_TAGS]))
-        if score >= min_score and tag & (wanted | barred) == wanted
+        if score >= min_score and tag & (wanted | barred) == wanted and (not labels or tag & tags.ENTAILMENT in labels)
     ]
     return passing[:k]
+
+
+def _detail(text: str, score: float, tag: int, *evidence: Any) -> Detail:
+    *probabilities, pivots, counts = evidence
+    statistical, neural, dictionary = (float(f"{value:.6g}") for value in probabilities)
+    return Detail(text, score, *_tag_names(tag), statistical, neural, dictionary, tuple(pivots), tuple(counts))
+
+
+@cache
+def _tag_names(tag: int) -> tuple[tuple[str, ...], tuple[str, ...], str]:
+    return tags.names(tag, tags.PARTS_OF_SPEECH), tags.names(tag, tags.REGISTERS), tags.entailment(tag)

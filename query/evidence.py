@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ppdb.query.examples import SUBSTITUTION, TRANSLATION, Slot
+from ppdb.query.examples import SUBSTITUTION, Slot
 from ppdb.query.sapphire.aligner import DEFAULTS, align_words
 from ppdb.query.sapphire.similarity import Similarity
 from ppdb.query.sapphire.vectors import ContextualVectors
@@ -110,7 +110,5 @@ def _example_features(case: Case, found: list[list[Comparison]]) -> Features:
         }
     for example, (real, *_) in zip(case.examples, found):
         if example.kind != SUBSTITUTION:
-            features["shared pivot"] = 1.0
-            features["shared translation"] = float(example.kind == TRANSLATION)
             features["re-aligned in the corpus"] = real.realigned
     return features

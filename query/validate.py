@@ -4,11 +4,12 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from importlib.resources import files
+from typing import Unpack
 
 from ppdb.batching import batches
 from ppdb.choices import check_count
 from ppdb.errors import InputError
-from ppdb.query.database import Database
+from ppdb.query.database import Database, Filters
 from ppdb.query.evidence import Case, Features, measure
 from ppdb.query.examples import SUBSTITUTION, Sentences, Slot, checked, example
 from ppdb.query.sapphire.vectors import ContextualVectors
@@ -51,22 +52,12 @@ class Validator:
             yield Validation(case.phrase, case.paraphrase, score, verdict, examples)
 
     def rank(
-        self,
-        phrase: str,
-        context: str,
-        k: int = 10,
-        lang: str | None = None,
-        *,
-        min_score: float = 0.0,
-        pos: str | None = None,
-        all_registers: bool = False,
+        self, phrase: str, context: str, k: int = 10, lang: str | None = None, **filters: Unpack[Filters]
     ) -> list[Validation]:
         """The phrase's listed paraphrases, the best in `context` first. The filters are those of a lookup."""
         check_count("-k", k)
         check_context(self._db, phrase, context, lang)
-        listed = self._db.paraphrases(
-            phrase, max(k, RERANKED), lang, min_score=min_score, pos=pos, all_registers=all_registers
-        )
+        listed = self._db.paraphrases(phrase, max(k, RERANKED), lang, **filters)
         judged = self.validate_many([(phrase, item.text, context) for item in listed], lang=lang)
         return sorted(judged, key=lambda found: -found.score)[:k]
 
@@ -77,10 +68,8 @@ class Validator:
             contexts = [item[2] if len(item) > 2 else None for item in batch]
             cases = [self._case(item, context, lang) for item, context in zip(batch, contexts)]
             for case, context, (features, examples) in zip(cases, contexts, measure(self._vectors, cases)):
-                if context is None:
-                    yield case, EXAMPLES if examples else BARE, features, examples
-                else:
-                    yield case, CONTEXT, features | self._listing(case), examples
+                model = CONTEXT if context is not None else EXAMPLES if examples else BARE
+                yield case, model, features | self._listing(case), examples
 
     def _case(self, item: Sequence[str | None], context: str | None, lang: str | None) -> Case:
         phrase, paraphrase = check_pair(item)
@@ -95,16 +84,10 @@ class Validator:
         return Case(phrase, paraphrase, lang, examples)
 
     def _listing(self, case: Case) -> Features:
-        """One sentence is thin evidence, so the pair's standing in the database counts too."""
+        """A few sentences are thin evidence, so the pair's standing in the database counts too."""
         listed = self._db.paraphrases(case.phrase, None, case.lang, all_registers=True)
-        for rank, (text, score) in enumerate(listed, 1):
-            if key(text, case.lang) == key(case.paraphrase, case.lang):
-                return {
-                    "listed": 1.0,
-                    "log rank": math.log(rank),
-                    "share of the best score": score / (listed[0].score or 1),
-                }
-        return {}
+        scores = {key(text, case.lang): score / (listed[0].score or 1) for text, score in listed}
+        return {"share of the best score": scores.get(key(case.paraphrase, case.lang), 0.0)}
 
 
 def check_pair(item: Sequence[str | None]) -> tuple[str, str]:

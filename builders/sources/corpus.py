@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ppdb.builders.sources.detect import likeness
 from ppdb.errors import InputError
-from ppdb.files import COMPRESSED_SUFFIXES, StrPath, label, read_in_step, read_lines
+from ppdb.files import COMPRESSORS, StrPath, label, read_in_step, read_lines
 
 SAMPLE_LINES = 300
 _NAMES = {"ja": ("jp", "jpn", "japanese", "日本語"), "en": ("eng", "english", "英語"), "de": ("deu", "ger", "german"),
@@ -183,6 +183,6 @@ def _name_parts(path: StrPath, languages: Sequence[str]) -> list[str]:
 
 def _named_language(path: StrPath, languages: Sequence[str]) -> str | None:
     """The language in a name such as `x.ja`, `train.en.gz` or `en.txt`."""
-    parts = [part for part in Path(path).name.lower().split(".") if f".{part}" not in COMPRESSED_SUFFIXES]
+    parts = [part for part in Path(path).name.lower().split(".") if f".{part}" not in COMPRESSORS]
     parts = [part for part in parts if part not in ("txt", "tok")] or [""]
     return next((lang for lang in languages if _is_name(parts[-1], lang)), None)

@@ -42,7 +42,7 @@ class Parameters(NamedTuple):
 # Tuned on the MSR RTE dev pairs; `best` on mtref-train too.
 DEFAULTS = {
     "paper": Parameters("paper", "hungarian", 0.6, 0.6, 0.05),
-    "best": Parameters("best", "hungarian", 0.5, 0.0, 0.0),
+    "best": Parameters("best", "hungarian", 0.45, 0.0, 0.0),
 }
 
 

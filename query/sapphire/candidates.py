@@ -13,7 +13,7 @@ Chunks = tuple[Sequence[int], Sequence[int]]
 
 def word_links(similarity: np.ndarray, method: str, threshold: float) -> np.ndarray:
     """A boolean matrix of the links whose similarity is at least `threshold`, the paper's λ."""
-    links = np.zeros(similarity.shape, bool)
+    links: np.ndarray = np.zeros(similarity.shape, bool)
     if method == "hungarian":
         links[linear_sum_assignment(similarity, maximize=True)] = True
     else:

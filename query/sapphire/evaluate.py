@@ -1,10 +1,10 @@
 """Scoring SAPPHIRE against gold links, and the paper's grid search."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
 from ppdb.files import StrPath
-from ppdb.query.evaluate import Evaluation, score_links
+from ppdb.query.evaluate import Evaluation, Measure, score_links
 from ppdb.query.sapphire.aligner import Parameters, Sapphire, align_words, choose_phrases, tokens_of
 from ppdb.query.sapphire.candidates import phrase_candidates, word_links
 from ppdb.query.sapphire.gold import GoldPair, read_pairs
@@ -15,7 +15,7 @@ from ppdb.version import VERSION
 # The paper's grid for λ and δ, and for α. `best` has only λ to tune.
 THRESHOLDS = (0.5, 0.6, 0.7, 0.8, 0.9)
 LENGTH_BIASES = (0.05, 0.06, 0.07, 0.08, 0.09, 0.1)
-BEST_THRESHOLDS = (0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6, 0.7, 0.8)
+BEST_THRESHOLDS = (0.3, 0.35, 0.4, 0.45, 0.5, 0.55, 0.6)
 
 
 def evaluate_sapphire(
@@ -27,15 +27,19 @@ def evaluate_sapphire(
     """
     pairs, parameters = read_pairs(gold, encoding), aligner._parameters
     if tune_on:
-        parameters = grid_search(list(_compared(aligner, read_pairs(tune_on, encoding))), parameters)
-    rows = [
+        parameters = grid_search(list(compare_gold(aligner, read_pairs(tune_on, encoding))), parameters)
+    measures = score_phrases(compare_gold(aligner, pairs), parameters)
+    return Evaluation(measures, len(pairs), f"v:{VERSION}|{parameters}|{aligner._source}")
+
+
+def score_phrases(compared: Iterable[tuple[GoldPair, Similarity]], parameters: Parameters) -> dict[str, Measure]:
+    return score_links(
         (set(align_words((pair.a, pair.b), similarity, parameters).links), pair.sure, pair.possible)
-        for pair, similarity in _compared(aligner, pairs)
-    ]
-    return Evaluation(score_links(rows), len(rows), f"v:{VERSION}|{parameters}|{aligner._source}")
+        for pair, similarity in compared
+    )
 
 
-def _compared(aligner: Sapphire, pairs: list[GoldPair]) -> Iterator[tuple[GoldPair, Similarity]]:
+def compare_gold(aligner: Sapphire, pairs: list[GoldPair]) -> Iterator[tuple[GoldPair, Similarity]]:
     words = ((tokens_of(pair.a, None), tokens_of(pair.b, None)) for pair in pairs)
     return zip(pairs, (similarity for _, similarity in aligner._compare(words)))
 

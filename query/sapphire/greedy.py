@@ -1,31 +1,16 @@
 """Our search: phrases may cross, and grow only as far as growing makes them more alike."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from ppdb.query.sapphire.candidates import Chunks, whole_chunks, word_links
+from ppdb.query.sapphire.link_model import link_probabilities
 from ppdb.query.sapphire.similarity import Similarity
 
-_USUAL_LIKENESS = 0.75
-
-
-class Tuning(NamedTuple):
-    """Tuned on the MSR RTE dev pairs and mtref-train together, with mBERT's layer 8."""
-
-    # A word pair's similarity gains this for equal words, and this times its diagonal neighbours' cosines.
-    identical: float = 0.05
-    neighbours: float = 0.2
-    # An unlinked word joins the phrase beside it if that raises the phrase's cosine by this much.
-    gain: float = 0.03
-    # Unlinked stretches between the same two phrases on both sides are paired from this cosine, up to this area.
-    gap: float = 0.57
-    gap_area: int = 4
-    # The more alike two sentences are as a whole, the likelier any word has a partner. These are the slopes by
-    # which that lowers the threshold for a link and a gap, and the gain needed.
-    link_slope: float = 0.5
-    gain_slope: float = 0.2
+# An unlinked word joins the phrase beside it if that raises the phrase's cosine by _GAIN. The more alike two
+# sentences are as a whole, the likelier any word has a partner, and the less it needs. Tuned with the link model.
+_GAIN, _GAIN_SLOPE, _USUAL_LIKENESS = 0.03, 0.3, 0.75
 
 
 def greedy_boxes(
@@ -34,24 +19,15 @@ def greedy_boxes(
     method: str,
     threshold: float,
     chunks: Chunks | None,
-    tuning: Tuning = Tuning(),  # noqa: B008
 ) -> np.ndarray:
     cosines = similarity.words
-    padded = np.pad(cosines, 1, constant_values=cosines.mean())
-    support = (padded[:-2, :-2] + padded[2:, 2:]) / 2 - cosines
-    likeness = (cosines.max(0).mean() + cosines.max(1).mean()) / 2 - _USUAL_LIKENESS
-    ease = tuning.link_slope * likeness
-    tuning = tuning._replace(gap=tuning.gap - ease, gain=tuning.gain - tuning.gain_slope * likeness)
-    same = np.equal.outer(*(np.array([word.lower() for word in side], object) for side in words))
-    rows, columns = np.nonzero(
-        word_links(cosines + tuning.neighbours * support + tuning.identical * same, method, threshold - ease)
-    )
+    rows, columns = np.nonzero(word_links(link_probabilities(cosines, *words), method, threshold))
     boxes = np.stack([rows, rows + 1, columns, columns + 1], 1)
     if chunks is not None:
         return _disjoint(whole_chunks(boxes, chunks, cosines.shape), similarity)
     boxes = _merged(boxes)
-    boxes = np.vstack([boxes, _gaps(boxes, similarity, tuning)])
-    return _grown(boxes[np.argsort(boxes[:, 0])], similarity, tuning.gain)
+    likeness = (cosines.max(0).mean() + cosines.max(1).mean()) / 2 - _USUAL_LIKENESS
+    return _grown(boxes[np.argsort(boxes[:, 0])], similarity, _GAIN - _GAIN_SLOPE * likeness)
 
 
 def _overlaps(boxes: np.ndarray, box: np.ndarray) -> np.ndarray:
@@ -76,16 +52,6 @@ def _disjoint(boxes: np.ndarray, similarity: Similarity) -> np.ndarray:
         if not _overlaps(chosen, box).any():
             chosen = np.vstack([chosen, box])
     return chosen[np.argsort(chosen[:, 0])]
-
-
-def _gaps(boxes: np.ndarray, similarity: Similarity, tuning: Tuning) -> np.ndarray:
-    rows, columns = similarity.words.shape
-    framed = np.vstack([[0, 0, 0, 0], boxes[np.argsort(boxes[:, 0])], [rows, rows, columns, columns]])
-    gaps = np.stack([framed[:-1, 1], framed[1:, 0], framed[:-1, 3], framed[1:, 2]], 1)
-    height, width = gaps[:, 1] - gaps[:, 0], gaps[:, 3] - gaps[:, 2]
-    gaps = gaps[(height > 0) & (width > 0) & (height * width <= tuning.gap_area)]
-    free = np.array([not _overlaps(boxes, gap).any() for gap in gaps], bool)
-    return gaps[free & (similarity.spans(gaps) >= tuning.gap)]
 
 
 def _grown(boxes: np.ndarray, similarity: Similarity, gain: float) -> np.ndarray:

@@ -67,3 +67,27 @@ def test_within_a_file_the_better_attested_language_answers(monkeypatch):
     path = write("x", de={"gift": (2, "Toxin"), "hut": (9, "Mütze")}, en={"gift": (9, "present"), "hut": (2, "cabin")})
     monkeypatch.setenv("PPDB_PATH", str(path))
     assert [ppdb.open().language_of(word) for word in ("gift", "hut")] == ["en", "de"]
+
+
+def test_it_is_a_collection_of_phrases(db):
+    assert "Creepy" in db and "車" in db and "zzz" not in db and 3 not in db
+    assert len(db) == len(list(db)) == sum(len(list(db.phrases(lang))) for lang in db.languages)
+    assert list(db.phrases("en", "Automobi")) == ["automobile", "automobiles"]
+    assert db.paraphrases_many(["car", "zzz"], k=1) == [db.paraphrases("car", 1), []]
+
+
+def test_sampling_is_seeded_and_follows_the_scores(tmp_path):
+    write_store(tmp_path / "x", {}, {"en": Contents([pack("a", 1, [Listed("b", 0.6), Listed("c", 0.2)])])})
+    db = ppdb.open(tmp_path / "x")
+    draws = [db.sample("a", seed=seed)[0].text for seed in range(1000)]
+    assert draws == [db.sample("A", seed=seed)[0].text for seed in range(1000)] and 700 < draws.count("b") < 800
+    assert sorted(db.sample("a", 5, seed=0)) == db.paraphrases("a") and db.sample("zzz", seed=0) == []
+
+
+def test_find_gives_offsets_into_the_raw_text(db):
+    text = "She  GAVE\u00a0up the ｃａｒ, not the carpet."
+    assert [(text[start:end], phrase) for start, end, phrase in db.find(text)] == [
+        ("GAVE\u00a0up", "gave up"),
+        ("ｃａｒ", "car"),
+    ]
+    assert {(2, 5, "自動車"), (4, 5, "車"), (6, 13, "プレゼント")} <= set(db.find("彼は自動車をﾌﾟﾚｾﾞﾝﾄした"))

@@ -1,0 +1,1 @@
+"""From other paraphrase databases to ours."""

@@ -1,0 +1,147 @@
+"""One line of each paraphrase format to a pair. A malformed line raises ValueError with what is wrong."""
+
+import math
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
+
+from ppdb import exchange, tags
+from ppdb.text import clean, language_code, spaced
+
+SEPARATOR = " ||| "
+
+_RULE = re.compile(r"\[[^\s\]]+,\d+\]")
+_PPDB_SCORE = re.compile(r"(?:^| )PPDB2\.0Score=(?!NA\b)(\S+)")
+_PPDB_PROBABILITY = re.compile(r"(?:^| )(?:-logp\(e2\|e1\)|p\(e\|f\))=(?!NA\b)(\S+)")
+_BRACKETS = {"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]", "-lcb-": "{", "-rcb-": "}"}
+_POS = {penn: bit for bit, penn in exchange.PENN.items()} | {"NP": tags.NOUN, "VP": tags.VERB}
+_POS |= {"ADJP": tags.ADJECTIVE, "ADVP": tags.ADVERB}
+
+
+class Pair(NamedTuple):
+    """Texts are as the file has them. A score may pass 1; it orders the list before it is cut down to 1."""
+
+    phrase: str
+    paraphrase: str
+    score: float
+    tag: int = 0
+    # Separated by ", ".
+    pivots: str = ""
+    lang: str = ""
+
+
+def _fields(line: str, *counts: int) -> list[str]:
+    fields = (line + " ").split(SEPARATOR)
+    if len(fields) not in counts:
+        raise ValueError(f"{len(fields)} field{'s' * (len(fields) > 1)} where {' or '.join(map(str, counts))} belong")
+    return fields
+
+
+def _number(text: str, most: float = math.inf) -> float:
+    try:
+        value = float(text)
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value) or most < math.inf and not 0 <= value <= most:
+        raise ValueError(f"{text.strip()[:30]!r} is not a {'probability' if most < math.inf else 'number'}")
+    return value
+
+
+def _probability(text: str) -> float:
+    # Sums of rounded probabilities can pass 1 by a little.
+    return _number(text, 1.01)
+
+
+def parse_ppdb(line: str) -> Pair | None:
+    """PPDB 1.0 and 2.0. None for a rule with a gap in it, which is no phrase."""
+    label, phrase, paraphrase, features, _, *entailment = _fields(line, 5, 6)
+    if "[" in phrase + paraphrase and _RULE.search(f"{phrase} {paraphrase}"):
+        return None
+    if match := _PPDB_SCORE.search(features):
+        score = _number(match[1]) / exchange.PPDB_SCALE
+    elif match := _PPDB_PROBABILITY.search(features):
+        score = math.exp(-max(_number(match[1]), 0))
+    else:
+        raise ValueError("neither PPDB2.0Score nor a paraphrase probability is among its features")
+    return Pair(phrase, paraphrase, score, _ppdb_tag(label, "".join(entailment).strip()))
+
+
+@lru_cache(1 << 12)
+def _ppdb_tag(label: str, entailment: str) -> int:
+    if entailment not in ("", "NA", *tags.ENTAILMENTS):
+        raise ValueError(f"{entailment[:30]!r} is not an entailment label")
+    name = label.strip("[] ")
+    pos = 0 if name == "X" else _POS.get(name if len(name) > 3 else name[:2], tags.OTHER)
+    return pos | tags.ENTAILMENTS.get(entailment, 0)
+
+
+def parse_ehimer(line: str) -> Pair:
+    phrase, paraphrase, probability, *pivots = _fields(line, 3, 4)
+    return Pair(
+        phrase, paraphrase, _probability(probability), pivots=", ".join("".join(pivots).strip().split(", ")[:3])
+    )
+
+
+def parse_jppdb(line: str) -> Pair:
+    phrase, paraphrase, probabilities, *_ = _fields(line, 3, 4)
+    return Pair(phrase, paraphrase, _probability(probabilities.strip().partition(" ")[0]))
+
+
+def parse_tsv(line: str) -> Pair:
+    fields = line.split("\t")
+    if len(fields) != 4:
+        raise ValueError(f"{len(fields)} columns where language, phrase, paraphrase and score belong")
+    lang, phrase, paraphrase, score = fields
+    return Pair(exchange.from_cell(phrase), exchange.from_cell(paraphrase), _probability(score), lang=_code(lang))
+
+
+_code = lru_cache(64)(language_code)
+
+
+def parse_moses(line: str) -> Pair:
+    """A translation, not yet a paraphrase. Its score is its count, or failing that its two probabilities' mean."""
+    src, trg, scores, *rest = _fields(line, 3, 4, 5, 6, 7, 8)
+    values, counts = scores.split(), rest[1].split() if rest[1:] else []
+    if len(values) < 4:
+        raise ValueError(f"{len(values)} scores where a phrase table has 4")
+    backward, forward = _probability(values[0]), _probability(values[2])
+    if len(counts) < 2:
+        return Pair(src, trg, 1000 * math.sqrt(backward * forward))
+    count = _number(counts[2]) if counts[2:] else forward * _number(counts[1])
+    if not 0 <= count < 1e12:
+        raise ValueError(f"{count:g} is not a count")
+    return Pair(src, trg, count)
+
+
+PARSERS: dict[str, Callable[[str], Pair | None]] = {
+    "ppdb": parse_ppdb,
+    "ehimer": parse_ehimer,
+    "jppdb": parse_jppdb,
+    "moses": parse_moses,
+    "tsv": parse_tsv,
+}
+
+
+def detect(line: str) -> str:
+    """The format that a line looks like."""
+    fields = line.split(SEPARATOR)
+    if len(fields) < 3 or line.count("\t") == 3:
+        return "tsv"
+    if re.fullmatch(r"\[\S+\]", fields[0]) and len(fields) > 3 and "=" in fields[3]:
+        return "ppdb"
+    return {1: "ehimer", 2: "jppdb"}.get(len(fields[2].split()), "moses")
+
+
+@lru_cache(1 << 16)
+def detokenized(text: str, lang: str) -> str:
+    """A tokenised phrase as people write it: don't, 執筆者."""
+    text = clean(text)
+    if " " not in text and text not in _BRACKETS:
+        return text
+    tokens = [_BRACKETS.get(token, token) for token in text.split(" ")]
+    if lang == "ja":
+        return re.sub(r"(?<![A-Za-z]) | (?![A-Za-z])", "", " ".join(tokens))
+    if lang == "en":
+        tokens = " ".join(tokens).replace(" n't", "n't").split(" ")
+    return "".join(spaced(tokens, lang))

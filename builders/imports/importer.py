@@ -1,0 +1,222 @@
+"""`ppdb import`: stream a file into shards, sort them on disk, and write the store."""
+
+import hashlib
+import tempfile
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby, islice
+from operator import itemgetter
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ppdb import catalog, tags
+from ppdb.batching import batches
+from ppdb.builders import edges
+from ppdb.builders.arrays import Arrays
+from ppdb.builders.imports import formats
+from ppdb.builders.imports.formats import Pair, detokenized
+from ppdb.builders.sources.detect import guess_language
+from ppdb.builders.target import check_target
+from ppdb.builders.workspace import Stage, Workspace, fingerprint, shard_path
+from ppdb.choices import IMPORT_FORMATS, check_choice, check_count
+from ppdb.errors import InputError
+from ppdb.files import StrPath, label, read_lines
+from ppdb.records import Source
+from ppdb.store import MAX_KEY_BYTES
+from ppdb.store_writer import Contents, Listed, Record, pack, write_store
+from ppdb.text import clean, key, language_code
+from ppdb.version import VERSION
+
+_SHARD_LINES, _SAMPLE_LINES = 100_000, 2000
+_SORT_MEMORY_MB = 700
+# A Moses table is pivoted, which could give a phrase any number of paraphrases.
+_MOSES_KEEP = 100
+_COLUMNS = ("lang", "key", "other", "text", "score", "tag", "pivots")
+
+
+class ImportReport(NamedTuple):
+    """What `ppdb.import_file` did. `skipped` counts lines by reason; `malformed` describes the first few."""
+
+    path: Path
+    format: str
+    lines: int
+    skipped: dict[str, int]
+    malformed: list[str]
+    languages: dict[str, dict[str, int]]
+
+
+class _Reader:
+    """A file's pairs, read once, with a tally of what was left out."""
+
+    def __init__(self, path: StrPath, style: str | None, encoding: str | None, skip_malformed: bool) -> None:
+        self.name, self.skip_malformed = label(path), skip_malformed
+        self.lines, self.skipped, self.malformed, self.digest = 0, Counter[str](), list[str](), hashlib.sha256()
+        rest = enumerate(read_lines(path, encoding), 1)
+        sample = list(islice((item for item in rest if item[1].strip()), _SAMPLE_LINES))
+        if not sample:
+            raise InputError(f"{self.name} is empty; give a file with a paraphrase pair on each line")
+        self.format = style or Counter(formats.detect(line) for _, line in sample).most_common(1)[0][0]
+        self.sample, self._rest = list(self._parse(sample)), rest
+
+    def __iter__(self) -> Iterator[Pair]:
+        return chain(self.sample, self._parse(self._rest))
+
+    def _parse(self, lines: Iterable[tuple[int, str]]) -> Iterator[Pair]:
+        parse = formats.PARSERS[self.format]
+        for number, line in lines:
+            if not line or line.isspace():
+                continue
+            self.lines += 1
+            self.digest.update(f"{line}\n".encode())
+            try:
+                pair = parse(line)
+            except ValueError as error:
+                self._refuse(number, str(error).partition(";")[0])
+                continue
+            if pair is None:
+                self.skipped["rules with gaps"] += 1
+            elif pair.phrase.strip() and pair.paraphrase.strip():
+                yield pair
+            else:
+                self._refuse(number, "a phrase is empty")
+
+    def _refuse(self, number: int, cause: str) -> None:
+        message = f"{self.name}, line {number}: {cause}"
+        if not self.skip_malformed:
+            raise InputError(f"{message} (read as {self.format}); mend it, or give --format or --skip-malformed")
+        self.skipped["malformed"] += 1
+        self.malformed += [message] * (len(self.malformed) < 20)
+
+
+def import_file(
+    path: StrPath,
+    db: StrPath,
+    *,
+    format: str | None = None,
+    lang: str | None = None,
+    pivot: str | None = None,
+    keep: int | None = None,
+    credit: str = "",
+    licence: str = "",
+    skip_malformed: bool = False,
+    force: bool = False,
+    encoding: str | None = None,
+    progress: bool = False,
+) -> ImportReport:
+    """Import PPDB 1.0 or 2.0, EhiMerPPDB, JPPDB, a Moses phrase table or our TSV. Lines may come in any order.
+
+    The format and language are detected unless given. In a Moses table `lang` is the first field's language
+    and `pivot` the second's. `keep` bounds a phrase's paraphrases.
+    """
+    check_count("--keep", keep, 1)
+    if format:
+        check_choice("format", format, IMPORT_FORMATS)
+    target = Path(db).expanduser()
+    check_target(target, None, force)
+    reader = _Reader(path, format, encoding, skip_malformed)
+    sample = [pair.phrase + f" {pair.paraphrase}" * (reader.format != "moses") for pair in reader.sample]
+    lang = language_code(lang or guess_language(sample))
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".ppdb-import-", dir=target.parent) as scratch:
+        space = Workspace(Path(scratch), progress=progress, memory_mb=_SORT_MEMORY_MB)
+        if reader.format == "moses":
+            pivot = language_code(pivot or guess_language([pair.paraphrase for pair in reader.sample]))
+            languages = _pivoted(space, reader, lang, pivot, keep or _MOSES_KEEP)
+        else:
+            stage = space.stage("read", None, lambda folder: _write_shards(space, folder, reader, lang))
+            languages = {code: Contents(_records(space, stage, code, keep)) for code in stage.facts["languages"]}
+        if not languages:
+            raise InputError(
+                f"{reader.name} holds no usable pair (read as {reader.format}); check it, or give --format"
+            )
+        source = Source(Path(reader.name).name, reader.digest.hexdigest(), credit, licence)
+        inputs = fingerprint(sorted(languages), [source.sha256])
+        check_target(target, inputs, force)
+        catalog.reserve(target)
+        signature = (
+            f"v:{VERSION}|import:{reader.format}|langs:{'-'.join(languages)}|keep:{keep or 'all'}|inputs:{inputs[:8]}"
+        )
+        meta = {
+            "signature": signature,
+            "inputs": inputs,
+            "method": "import",
+            "sources": [source._asdict()],
+            "corpora": [],
+        }
+        with space.timed("store"):
+            sizes = write_store(target.resolve(), meta, languages)["languages"]
+    return ImportReport(target, reader.format, reader.lines, dict(reader.skipped), reader.malformed, sizes)
+
+
+def _write_shards(space: Workspace, folder: Path, reader: _Reader, default: str) -> dict[str, Any]:
+    languages: dict[str, None] = {}
+    for number, pairs in enumerate(batches(space.bar(reader, "read", unit=" pairs"), _SHARD_LINES)):
+        rows = []
+        for phrase, paraphrase, score, tag, pivots, lang in pairs:
+            if lang:
+                phrase, paraphrase = clean(phrase), clean(paraphrase)
+            else:
+                phrase, paraphrase, lang = detokenized(phrase, default), detokenized(paraphrase, default), default
+            found, other = key(phrase, lang), key(paraphrase, lang)
+            if found == other or not other or not 0 < len(found.encode()) <= MAX_KEY_BYTES:
+                reason = "same as the phrase" if found == other else f"empty, or over {MAX_KEY_BYTES} bytes"
+                reader.skipped[reason] += 1
+            else:
+                rows.append((lang, found, other, paraphrase, score, tag, pivots))
+                languages[lang] = None
+        if rows:
+            pq.write_table(pa.table(dict(zip(_COLUMNS, zip(*rows)))), shard_path(folder, number))
+    return {"languages": sorted(languages)}
+
+
+def _records(space: Workspace, stage: Stage, lang: str, keep: int | None) -> Iterator[Record]:
+    """A pair that repeats, as under several of PPDB's labels, keeps its best score and all its parts of speech."""
+    query = (
+        f"SELECT * EXCLUDE lang FROM read_parquet($1) WHERE lang = '{lang}' ORDER BY key, score DESC, text, tag, pivots"
+    )
+    for found, rows in groupby(space.bar(space.rows(query, stage.shards()), "store", unit=" pairs"), itemgetter(0)):
+        listed: dict[str, Listed] = {}
+        for _, other, text, score, tag, pivots in rows:
+            if other in listed:
+                listed[other] = listed[other]._replace(tag=listed[other].tag | tag & tags.ANY_POS)
+            elif keep is None or len(listed) < keep:
+                listed[other] = Listed(text, min(max(score, 0), 1), tag, pivots=pivots.split(", ") if pivots else ())
+        yield pack(found, 0, list(listed.values()))
+
+
+def _pivoted(space: Workspace, reader: _Reader, lang: str, pivot: str, keep: int) -> dict[str, Contents]:
+    from ppdb.builders.publish import ranked_records
+    from ppdb.builders.rank import lists
+    from ppdb.builders.rank.candidates import Lexicon
+    from ppdb.builders.rank.graph import Graph, build_graph
+    from ppdb.builders.rank.pivot import propose
+
+    if lang == pivot:
+        raise InputError(f"both sides of {reader.name} look like {lang}; name their languages with --lang and --pivot")
+
+    def read(folder: Path) -> None:
+        rows = (
+            (
+                lang,
+                detokenized(pair.phrase, lang),
+                0,
+                pivot,
+                detokenized(pair.paraphrase, pivot),
+                0,
+                edges.STATISTICAL,
+                pair.score,
+            )
+            for pair in space.bar(reader, "read", unit=" pairs")
+        )
+        for number, some in enumerate(batches(rows, _SHARD_LINES)):
+            edges.write_edges(shard_path(folder, number), some)
+
+    source, languages = space.stage("read", None, read), {}
+    for code in (lang, pivot) if source.shards() else ():
+        graph = build_graph(space, code, [source], 1, pooled=False)
+        lexicon = Lexicon(code, Graph(graph.folder), Arrays(propose(space, code, graph, keep, 0.0).folder))
+        languages[code] = Contents(ranked_records(space, code, lists.rank(space, lexicon, lists.UNRANKED, keep), keep))
+    return languages

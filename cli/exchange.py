@@ -1,0 +1,58 @@
+"""`ppdb import` and `ppdb export`."""
+
+from typing import Any
+
+import click
+
+import ppdb
+from ppdb.choices import EXPORT_FORMATS, IMPORT_FORMATS
+from ppdb.cli import options
+from ppdb.cli.output import holding, note
+from ppdb.files import read_lines
+from ppdb.query.export import credit_lines
+
+
+@click.command("import")
+@click.argument("path", metavar="FILE")
+@click.option("--db", required=True, metavar="FILE", help="The database to write.")
+@click.option("--format", type=click.Choice(IMPORT_FORMATS), help="Default: detected.")
+@options.lang
+@click.option("--pivot", metavar="CODE", help="The language of a Moses table's second field. Default: detected.")
+@click.option("--keep", type=click.IntRange(1), help="Paraphrases stored for a phrase. Default: all; 100 for Moses.")
+@click.option("--credit", default="", help="Whom `ppdb info` and exports should credit.")
+@click.option("--licence", default="", help="The data's licence, shown with the credit.")
+@click.option("--skip-malformed", is_flag=True, help="Report malformed lines and go on.")
+@options.force
+@options.encoding
+def import_command(**settings: Any) -> None:
+    """Make a database from PPDB, EhiMerPPDB, JPPDB, a Moses phrase table or an exported TSV."""
+    report = ppdb.import_file(**settings, progress=True)
+    for message in report.malformed:
+        note(f"warning: {message}")
+    skipped = "".join(f"; {count:,} skipped: {reason}" for reason, count in report.skipped.items())
+    note(f"{report.lines:,} lines read as {report.format}{skipped}")
+    for lang, size in report.languages.items():
+        note(f"{lang}: {holding(size)}")
+    note(f"wrote {report.path}")
+
+
+@click.command("export")
+@click.option("--format", type=click.Choice(EXPORT_FORMATS), default="tsv", show_default=True)
+@click.option(
+    "-o", "--output", metavar="FILE", help="Default: standard output. Compressed if it ends in .gz, .bz2, .xz."
+)
+@click.option("--lang", metavar="CODE", help="Only this language.")
+@click.option("-k", type=click.IntRange(1), help="Paraphrases for each phrase. Default: all.")
+@options.min_score
+@click.option("--vocabulary", metavar="FILE", help="Keep to the phrases in this file, one a line.")
+@options.all_registers
+@options.entailment
+@options.db
+@options.encoding
+def export_command(db: str | None, vocabulary: str | None, encoding: str | None, **settings: Any) -> None:
+    """Write a database's pairs in another format."""
+    database = ppdb.open(db)
+    known = None if vocabulary is None else [line.partition("\t")[0] for line in read_lines(vocabulary, encoding)]
+    note(f"{ppdb.export(database, vocabulary=known, **settings):,} pairs written")
+    for line in credit_lines(database, [settings["lang"]] if settings["lang"] else database.languages):
+        note(line)

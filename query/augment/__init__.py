@@ -1,0 +1,1 @@
+"""Rewriting sentences with paraphrases."""

@@ -1,0 +1,188 @@
+"""The callable that rewrites sentences."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate
+from random import Random
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ppdb.errors import InputError
+from ppdb.query.augment import japanese, spaced
+from ppdb.query.augment.choice import Chooser
+from ppdb.query.augment.spaced import Place
+from ppdb.query.database import Database
+from ppdb.query.matching import units
+from ppdb.records import Paraphrase
+
+if TYPE_CHECKING:
+    from ppdb.query.validate import Validator
+
+_UNTOUCHED = re.compile(
+    r"(?:https?://|www\.)[!-~]+|(?<![!-~])[!-~]*[@#_\\][!-~]+|\b\w+(?:\.[a-z]\w+)+|<[^<>]*>|`[^`]*`|\{[^{}]*\}"
+)
+
+
+class Edit(NamedTuple):
+    """`old`, at `start:end` of the original, became `new`. The score of an a or an that had to follow is 1."""
+
+    start: int
+    end: int
+    old: str
+    new: str
+    score: float
+
+
+class Rewritten(NamedTuple):
+    """A sentence after its edits, whose offsets count characters."""
+
+    text: str
+    edits: list[Edit]
+
+
+class RewrittenTokens(NamedTuple):
+    """Tokens and their tags after the edits, whose offsets count tokens."""
+
+    tokens: list[str]
+    tags: list[str]
+    edits: list[Edit]
+
+
+class Augmenter:
+    """Replaces words and phrases by paraphrases. It pickles, and its output depends on no process's state.
+
+    About `rate` of a sentence's words are replaced, and at least one where one can be. `protect` lists phrases
+    to leave alone, `block` pairs never to use, and `add` a user's own paraphrases for each phrase. With
+    `validate`, the validator must support each edit in its sentence.
+    """
+
+    def __init__(
+        self,
+        db: Database,
+        *,
+        seed: int = 0,
+        rate: float = 0.1,
+        min_score: float = 0.4,
+        lang: str | None = None,
+        protect: Iterable[str] = (),
+        block: Iterable[tuple[str, str]] = (),
+        add: Mapping[str, Sequence[str]] | None = None,
+        validate: bool = False,
+    ) -> None:
+        if not (0 <= rate <= 1 and 0 <= min_score <= 1):
+            raise InputError("the rate or the minimum score is out of range; give each between 0 and 1")
+        self._db, self._seed, self._rate, self._lang = db, seed, rate, lang and db._held(lang)
+        self._protected = _pattern([protect] if isinstance(protect, str) else protect)
+        self._chooser = Chooser(db, min_score, block, add or {})
+        self._added = _pattern(add or ())
+        self._validate, self._validator = validate, list["Validator"]()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**self.__dict__, "_validator": []}
+
+    def __call__(self, text: str, epoch: int = 0) -> str:
+        return self.rewrite(text, epoch).text
+
+    def rewrite(self, text: str, epoch: int = 0) -> Rewritten:
+        """Rewrite a sentence. Another epoch gives another choice."""
+        edits = self._edits(text, epoch)
+        kept = zip([0, *(edit.end for edit in edits)], [*(edit.start for edit in edits), len(text)])
+        return Rewritten(
+            "".join(text[a:b] + new for (a, b), new in zip(kept, [*(edit.new for edit in edits), ""])), edits
+        )
+
+    def rewrite_tokens(
+        self, tokens: Sequence[str], tags: Sequence[str] | None = None, epoch: int = 0, *, inside_spans: bool = False
+    ) -> RewrittenTokens:
+        """Rewrite tokens with their BIO tags. Tagged spans are left alone unless `inside_spans`."""
+        labels = list(tags if tags is not None else ["O"] * len(tokens))
+        if len(labels) != len(tokens) or not all(
+            isinstance(tag, str) and re.fullmatch("O|[BI](-.*)?", tag) for tag in labels
+        ):
+            raise InputError("the tags are not BIO tags for these tokens; give one of O, B-X or I-X for each token")
+        gap = "" if self._language("".join(tokens)) == "ja" else " "
+        starts = list(accumulate((len(token) + len(gap) for token in tokens), initial=0))
+        first_at, end_at = (
+            {start: n for n, start in enumerate(starts)},
+            {start - len(gap): n for n, start in enumerate(starts)},
+        )
+
+        def whole(start: int, end: int) -> bool:
+            some = labels[first_at[start] : end_at[end]] if start in first_at and end in end_at else []
+            one_span = inside_spans and some and "O" not in some and all(tag == "I" + some[0][1:] for tag in some[1:])
+            return set(some) == {"O"} or bool(one_span)
+
+        found = self._edits(gap.join(tokens), epoch, whole)
+        edits = [
+            edit._replace(start=first_at[edit.start], end=end_at[edit.end])
+            for edit in found
+            if edit.start in first_at and edit.end in end_at
+        ]
+        result = list(tokens)
+        for start, end, _, new, _ in reversed(edits):
+            words = new.split(" ") if gap else japanese.split(new)
+            rest = "O" if labels[start] == "O" else "I" + labels[start][1:]
+            result[start:end], labels[start:end] = words, [labels[start], *[rest] * (len(words) - 1)]
+        return RewrittenTokens(result, labels, edits)
+
+    def _language(self, text: str) -> str:
+        if not isinstance(text, str):
+            raise InputError(f"a sentence must be a string, not {type(text).__name__}; rewrite one sentence at a time")
+        return self._lang or self._db._language_of_text(text)
+
+    def _edits(self, text: str, epoch: int, allowed: Any = None) -> list[Edit]:
+        lang, chance = self._language(text), Random(f"{self._seed}\t{epoch}\t{text}".encode("utf-8", "replace"))
+        options = [option for option in self._options(text, lang) if not allowed or allowed(*option[0][:2])]
+        words = len(units(text, lang)) / (2 if lang == "ja" else 1)
+        wanted, edits = max(1, int(self._rate * words + chance.random())) if self._rate else 0, list[Edit]()
+        # Surer replacements are likelier to be drawn first.
+        for (start, end, *_), listed in sorted(
+            options, key=lambda option: chance.expovariate(option[1][0].score ** 4 + 1e-300)
+        ):
+            if not wanted:
+                break
+            new, score = chance.choices(listed, [item.score**4 + 1e-300 for item in listed])[0]
+            if all(end < edit.start or edit.end < start for edit in edits) and self._supported(
+                text, start, end, new, lang
+            ):
+                wanted -= 1
+                edits.append(Edit(start, end, text[start:end], spaced.cased(new, text[start:end]), score))
+                if lang == "en" and (article := spaced.article_before(text, start, new)):
+                    edits.append(Edit(*article[:2], text[article[0] : article[1]], article[2], 1.0))
+        return sorted(edits)
+
+    def _options(self, text: str, lang: str) -> Iterator[tuple[Place, list[Paraphrase]]]:
+        own = [Place(*found.span()) for found in self._added.finditer(text)]
+        known = {(found.start, found.end) for found in self._db.find(text, lang)}
+        barred = {
+            n
+            for pattern in (_UNTOUCHED, self._protected)
+            for found in pattern.finditer(text)
+            for n in range(*found.span())
+        }
+        for place in sorted({*(japanese if lang == "ja" else spaced).places(text, known), *own}):
+            if barred.isdisjoint(range(place.start, place.end)) and (
+                listed := self._chooser.paraphrases(text[place.start : place.end], lang, place)
+            ):
+                yield place, listed
+
+    def _supported(self, text: str, start: int, end: int, new: str, lang: str) -> bool:
+        if not self._validate:
+            return True
+        from ppdb import extras
+
+        extras.require("neural", "validating")
+        from ppdb.query.validate import SUPPORTED, Validator
+
+        self._validator = self._validator or [Validator(self._db)]
+        try:
+            return self._validator[0].validate(text[start:end], new, text, lang=lang).verdict == SUPPORTED
+        except InputError:  # The validator's tokeniser splits the sentence elsewhere.
+            return False
+
+
+def _pattern(phrases: Iterable[str]) -> re.Pattern[str]:
+    """Matches any of the phrases in any case, as whole words where the script has them."""
+    longest_first = sorted({phrase.strip() for phrase in phrases} - {""}, key=lambda phrase: (-len(phrase), phrase))
+    choices = "|".join(r"\s+".join(map(re.escape, phrase.split())) for phrase in longest_first) or "(?!)"
+    edge = "(?:(?<![A-Za-z\u00c0-\u024f])|(?![A-Za-z\u00c0-\u024f]))"
+    return re.compile(f"{edge}(?:{choices}){edge}", re.IGNORECASE)

@@ -1,0 +1,72 @@
+"""Which of a phrase's paraphrases are safe to put into a sentence unseen."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from ppdb import tags
+from ppdb.query.augment.spaced import Place
+from ppdb.query.database import Database
+from ppdb.records import Detail, Paraphrase
+from ppdb.text import clean, key
+
+# A paraphrase must have this share of the best one's score, and have the phrase this high in its own list.
+_SHARE_OF_BEST, _RETURN_RANK = 0.9, 2
+_UNSAFE = ("Exclusion", "OtherRelated", "Independent")
+_HIRAGANA, _KATAKANA = re.compile("[\u3041-\u3096]"), re.compile("[\u30a1-\u30fa]")
+_FIXED = re.compile(r"\d|\b(not|no|never)\b|n't")
+
+
+class Chooser:
+    def __init__(
+        self, db: Database, min_score: float, block: Iterable[tuple[str, str]], add: Mapping[str, Sequence[str]]
+    ) -> None:
+        self.db, self.min_score = db, min_score
+        # Keys without spaces serve every language. These are dicts so that they pickle in a fixed order.
+        self.blocked = dict.fromkeys(sorted((key(a, "ja"), key(b, "ja")) for a, b in block))
+        self.added = {
+            key(phrase, "ja"): [clean(text) for text in ([texts] if isinstance(texts, str) else texts) if clean(text)]
+            for phrase, texts in add.items()
+        }
+
+    def paraphrases(self, phrase: str, lang: str, place: Place) -> list[Paraphrase]:
+        """The user's own paraphrases come first, with a score of 1, and pass no check but the block list."""
+        folded = key(phrase, "ja")
+        listed = [Paraphrase(text, 1.0) for text in self.added.get(folded, ())] + self._listed(phrase, lang, place)
+        return [item for item in listed if (folded, key(item.text, "ja")) not in self.blocked]
+
+    def _listed(self, phrase: str, lang: str, place: Place) -> list[Paraphrase]:
+        _, found, (_, scores, _, weight) = self.db._find(phrase, lang)
+        floor = max(self.min_score, _SHARE_OF_BEST * max(scores, default=0))
+        listed = self.db._details(lang, found, 5)
+        if not place.pos and len({item.pos for item in listed}) > 1 and weight:
+            return []
+        return [
+            Paraphrase(item.text, item.score)
+            for item in listed
+            if item.score >= floor
+            and _fits(item, place)
+            and not _related(found, item.text, lang)
+            and self._returns(item.text, found, lang, weight)
+        ]
+
+    def _returns(self, paraphrase: str, phrase: str, lang: str, phrase_weight: int) -> bool:
+        """Whether the paraphrase is in use, and means the phrase more than it means anything else."""
+        texts, _, _, weight = self.db._find(paraphrase, lang)[2]
+        in_use = weight >= min(phrase_weight, 3)
+        return in_use and (not texts or phrase in (key(text, lang) for text in texts[:_RETURN_RANK]))
+
+
+def _fits(item: Detail, place: Place) -> bool:
+    pos = sum(tags.PARTS_OF_SPEECH[name] for name in item.pos)
+    plain = not item.register and item.entailment not in _UNSAFE and item.text == item.text.lower()
+    shaped = re.fullmatch(place.pattern or ".*", item.text) and not _FIXED.search(item.text)
+    return bool(plain and shaped and (pos & place.pos or not pos or not place.pos))
+
+
+def _related(phrase: str, paraphrase: str, lang: str) -> bool:
+    """Words of one root mostly differ in grammar (聞く, 聞こえる) or scope (eye, eyeball); a loanword in tone."""
+    if lang != "ja":
+        return " " not in paraphrase and (paraphrase.startswith(phrase[:4]) or phrase.startswith(paraphrase))
+    same_root = phrase[0] == paraphrase[0] and all(_HIRAGANA.match(text, 1) for text in (phrase, paraphrase))
+    loanword = _KATAKANA.match(paraphrase) and not _KATAKANA.match(phrase)
+    return bool(same_root or loanword or phrase in paraphrase or paraphrase in phrase)

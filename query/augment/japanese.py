@@ -1,0 +1,92 @@
+"""Where a Japanese sentence can be changed: whole words with their endings, as MeCab sees them."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ppdb import extras, tags
+from ppdb.query.augment.spaced import Place
+from ppdb.text import printable
+from ppdb.tokenizers import mecab
+
+_NOUNS = ("一般", "サ変接続")
+# Verbs and adjectives whose meaning lies in what they combine with.
+_LIGHT = frozenset(
+    "する なる ある いる できる いう 言う 思う 行く 来る くる 見る やる とる かける つく つける 持つ 出る "
+    "ない いい よい".split()
+)
+_ENDINGS = ("た", "て", "で", "ます", "だ")
+
+
+class Token(NamedTuple):
+    start: int
+    end: int
+    text: str
+    pos: str
+    subclass: str
+    form: str
+    base: str
+
+
+_EDGE = Token(0, 0, "", "記号", "", "", "")
+
+
+def _tokens(text: str) -> list[Token]:
+    extras.require("text", "augmenting Japanese")
+    tokens, end = [], 0
+    text = printable(text).encode("utf-8", "replace").decode()
+    for node in mecab()(text):
+        start, fields = text.index(node.surface, end), node.feature_raw.split(",")
+        end = start + len(node.surface)
+        tokens.append(Token(start, end, node.surface, fields[0], fields[1], fields[5], fields[6]))
+    return tokens
+
+
+def places(text: str, known: set[tuple[int, int]]) -> Iterator[Place]:
+    tokens = [_EDGE, *_tokens(text), _EDGE, _EDGE, _EDGE]
+    for n, token in enumerate(tokens[1:-3], 1):
+        before = tokens[n - 1]
+        in_compound = before.pos == "接頭詞" or before.pos in ("名詞", "動詞") and before.subclass != "副詞可能"
+        found = None if in_compound or token.base in _LIGHT or token.base == "*" else _word(tokens, n)
+        if found and (found.start, found.end) in known:
+            yield found
+
+
+def _word(tokens: list[Token], n: int) -> Place | None:
+    token, after = tokens[n], tokens[n + 1]
+    if token.pos == "動詞" and token.subclass == "自立":
+        return _verb(token.start, tokens[n:])
+    if token.subclass == "サ変接続" and after.base == "する":
+        return _verb(token.start, tokens[n + 1 :])
+    if token.subclass == "形容動詞語幹":
+        if after.text == "な" and tokens[n + 2].pos == "名詞" and tokens[n + 2].subclass != "非自立":
+            return Place(token.start, after.end, tags.ADJECTIVE, ".+[ない]")
+        return Place(token.start, token.end, tags.ADJECTIVE, ".+[^いなた]") if after.base in ("だ", "です") else None
+    if token.pos == "形容詞" and token.subclass == "自立" and token.form == "基本形":
+        before_noun = after.pos == "名詞" and after.subclass in _NOUNS
+        return Place(token.start, token.end, tags.ADJECTIVE, ".+[ない]" if before_noun else ".+い")
+    if (
+        token.pos == "名詞"
+        and token.subclass in _NOUNS
+        and (after.pos in ("助詞", "記号") or after.base in ("だ", "です"))
+    ):
+        return Place(token.start, token.end, tags.NOUN, ".*[^るうくすつむぶぐ]")
+    if token.pos == "副詞" and after.pos not in ("助詞", "助動詞") and after.base != "する":
+        return Place(token.start, token.end, tags.ADVERB)
+    return None
+
+
+def _verb(start: int, tokens: list[Token]) -> Place | None:
+    """A verb in its plain, past, te or polite form. Any other ending could need another stem."""
+    last = 0
+    while tokens[last + 1].base in _ENDINGS and tokens[last].form.startswith("連用"):
+        last += 1
+    if tokens[last].form not in ("基本形", "*"):
+        return None
+    ending = {"た": "[ただ]", "だ": "[ただ]", "て": "[てで]", "で": "[てで]"}.get(
+        tokens[last].text, "[うくぐすつぬぶむる]"
+    )
+    return Place(start, tokens[last].end, tags.VERB, f".+{ending}")
+
+
+def split(text: str) -> list[str]:
+    return [token.text for token in _tokens(text)]

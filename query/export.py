@@ -1,0 +1,156 @@
+"""Writing a database out in other tools' formats."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO, NamedTuple
+
+from ppdb import exchange, extras, tags
+from ppdb.batching import batches
+from ppdb.choices import EXPORT_FORMATS, check_choice, check_count
+from ppdb.errors import InputError
+from ppdb.files import COMPRESSORS, StrPath, replacing
+from ppdb.query.database import Database
+from ppdb.records import Detail
+from ppdb.store import is_store
+from ppdb.text import key, printable
+
+_SOLR_SPECIAL = re.compile(r"[\\,=]|^#")
+# The formats whose lines don't say which language they are in.
+_ONE_LANGUAGE = ("ehimer", "ppdb", "solr", "elasticsearch")
+
+
+class Entry(NamedTuple):
+    lang: str
+    phrase: str
+    listed: list[Detail]
+
+
+def export(
+    db: Database,
+    output: StrPath | None = None,
+    format: str = "tsv",
+    *,
+    lang: str | None = None,
+    k: int | None = None,
+    min_score: float = 0.0,
+    vocabulary: Collection[str] | None = None,
+    all_registers: bool = False,
+    entailment: Collection[str] | None = None,
+) -> int:
+    """Write the pairs to a file (None: standard output), and return how many there were.
+
+    With `vocabulary`, both phrases of a pair must be in it. A name that ends in .gz, .bz2 or .xz is compressed.
+    """
+    check_choice("format", format, EXPORT_FORMATS)
+    check_count("-k", k, 1)
+    languages = [db._held(lang)] if lang else list(db.languages)
+    if format in _ONE_LANGUAGE and len(languages) > 1:
+        raise InputError(f"the {format} format holds one language; give --lang {' or '.join(languages)}")
+    filters: dict[str, Any] = {"min_score": min_score, "all_registers": all_registers, "entailment": entailment}
+    pairs = 0
+
+    def entries() -> Iterator[Entry]:
+        nonlocal pairs
+        for code in sorted(languages):
+            known = None if vocabulary is None else {key(text, code) for text in vocabulary}
+            for phrase in db.phrases(code) if known is None else sorted(known):
+                listed = db._details(code, phrase, **filters)
+                if listed := [item for item in listed if known is None or key(item.text, code) in known][:k]:
+                    pairs += len(listed)
+                    yield Entry(code, phrase, listed)
+
+    with _opened(output) as file:
+        if format == "parquet":
+            _write_parquet(file, entries(), credit_lines(db, languages))
+        else:
+            if format in ("solr", "elasticsearch"):
+                file.write("".join(f"# {line}\n" for line in credit_lines(db, languages)).encode())
+            for entry in entries():
+                file.write("".join(f"{line}\n" for line in _LINES[format](entry)).encode())
+    return pairs
+
+
+def credit_lines(db: Database, languages: Iterable[str]) -> list[str]:
+    sources = (source for lang in languages for source in db.info(lang).get("sources", ()))
+    terms = (", ".join(filter(None, (source["credit"], source["licence"]))) for source in sources)
+    return [printable(f"Built from data by {text}") for text in dict.fromkeys(terms) if text]
+
+
+@contextmanager
+def _opened(output: StrPath | None) -> Iterator[BinaryIO]:
+    if output is None or output == "-":
+        yield sys.stdout.buffer
+        return
+    path = Path(output)
+    if is_store(path):
+        raise InputError(f"{path} is a database, so it is left alone; give another --output")
+    if path.exists() and not path.is_file():
+        with open(path, "wb") as device:
+            yield device
+        return
+    with replacing(path.resolve()) as scratch, COMPRESSORS.get(path.suffix, open)(scratch, "wb") as file:
+        yield file
+
+
+def _tsv(entry: Entry) -> Iterator[str]:
+    head = f"{entry.lang}\t{exchange.to_cell(entry.phrase)}"
+    return (f"{head}\t{exchange.to_cell(item.text)}\t{item.score:.6g}" for item in entry.listed)
+
+
+def _rows(entry: Entry) -> Iterator[dict[str, Any]]:
+    for item in entry.listed:
+        fields = item._asdict()
+        yield {"lang": entry.lang, "phrase": entry.phrase, "paraphrase": fields.pop("text"), **fields}
+
+
+def _ehimer(entry: Entry) -> Iterator[str]:
+    for item in entry.listed:
+        fields = [entry.phrase, item.text, f"{item.score:.6g}", *filter(None, [", ".join(item.pivots)])]
+        yield " ||| ".join(map(exchange.to_field, fields))
+
+
+def _ppdb(entry: Entry) -> Iterator[str]:
+    """Readers such as nlpaug's ignore a pair without a Penn tag, so one with no known part of speech is a noun."""
+    for item in entry.listed:
+        label = exchange.PENN.get(tags.PARTS_OF_SPEECH[item.pos[0]], "NN") if item.pos else "NN"
+        phrases = f"{exchange.to_field(entry.phrase)} ||| {exchange.to_field(item.text)}"
+        score = f"PPDB2.0Score={exchange.PPDB_SCALE * item.score:.8g}"
+        yield f"[{label}] ||| {phrases} ||| {score} ||| 0-0 ||| {item.entailment or 'NA'}"
+
+
+def _solr(entry: Entry) -> Iterator[str]:
+    """The phrase is on the right too, or it would stop matching itself."""
+    phrase, *others = (
+        _SOLR_SPECIAL.sub(r"\\\g<0>", text) for text in (entry.phrase, *(item.text for item in entry.listed))
+    )
+    yield f"{phrase} => {', '.join([phrase, *others])}"
+
+
+_LINES: dict[str, Callable[[Entry], Iterable[str]]] = {
+    "tsv": _tsv,
+    "jsonl": lambda entry: (json.dumps(row, ensure_ascii=False) for row in _rows(entry)),
+    "ehimer": _ehimer,
+    "ppdb": _ppdb,
+    "solr": _solr,
+    "elasticsearch": _solr,
+}
+
+
+def _write_parquet(file: BinaryIO, entries: Iterable[Entry], credits: list[str]) -> None:
+    extras.require("build", "writing Parquet")
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    if file.isatty():
+        raise InputError("Parquet can't be shown on a terminal; give --output a file name")
+    text, number, texts = pa.string(), pa.float64(), pa.list_(pa.string())
+    types = [text, text, text, number, texts, texts, text, number, number, number, texts, pa.list_(pa.int64())]
+    names = ["lang", "phrase", "paraphrase", *Detail._fields[1:]]
+    schema = pa.schema(zip(names, types, strict=True), {"credits": "\n".join(credits)})
+    with pq.ParquetWriter(file, schema) as writer:
+        for rows in batches((row for entry in entries for row in _rows(entry)), 100_000):
+            writer.write_table(pa.Table.from_pylist(rows, schema))

@@ -1,0 +1,65 @@
+"""How likely two words are to be linked, from their cosine and from the links around them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+from scipy.special import expit
+
+# A logistic regression. `python -m benchmarks.sapphire fit` prints these, from the MSR RTE dev pairs and
+# mtref-train with mBERT's layer 8.
+WEIGHTS = {
+    "bias": -3.31,
+    "cosine": 3.07,
+    "below the best of its words": -8.35,
+    "anchor": 1.57,
+    "same word": -0.74,
+    "same start": 1.49,
+    "anchors beside": -0.11,
+    "anchors on both sides": 0.18,
+    "anchors nearby": 1.14,
+    "short words": -1.26,
+    "short words, anchors beside": 0.84,
+    "short words, anchors nearby": -0.13,
+    "one symbol": -2.76,
+    "two symbols": 0.94,
+}
+_REACH = 3
+
+
+def link_features(cosines: np.ndarray, a: Sequence[str], b: Sequence[str]) -> dict[str, np.ndarray]:
+    """A matrix for each feature. The anchors are a first one-to-one matching, weighted by how sure it is."""
+    anchors = np.zeros(cosines.shape)
+    matched = linear_sum_assignment(cosines, maximize=True)
+    anchors[matched] = np.clip((cosines[matched] - 0.4) / 0.4, 0, 1)
+    framed = np.pad(anchors, 1)
+    framed[0, 0] = framed[-1, -1] = 1
+    before, after = framed[:-2, :-2], framed[2:, 2:]
+    near = [np.abs(np.subtract.outer(range(size), range(size))) for size in cosines.shape]
+    rows, columns = (np.where(distance > 0, np.maximum(_REACH + 1 - distance, 0) / _REACH, 0) for distance in near)
+    nearby = np.minimum(rows @ anchors @ columns, 2)
+    lower = [np.array([word.lower() for word in side], object) for side in (a, b)]
+    stems = [np.array([word[:4] for word in side], object) for side in lower]
+    small = [[len(word) <= 3 and word.isascii() or len(word) == 1 for word in side] for side in (a, b)]
+    short = np.outer(small[0], small[1])
+    symbols = np.add.outer(*([int(not any(map(str.isalnum, word))) for word in side] for side in (a, b)))
+    return {
+        "bias": np.ones(cosines.shape),
+        "cosine": cosines,
+        "below the best of its words": cosines.max(0) + cosines.max(1, keepdims=True) - 2 * cosines,
+        "anchor": anchors,
+        "same word": np.equal.outer(*lower),
+        "same start": np.equal.outer(*stems),
+        "anchors beside": before + after,
+        "anchors on both sides": before * after,
+        "anchors nearby": nearby,
+        "short words": short,
+        "short words, anchors beside": short * (before + after),
+        "short words, anchors nearby": short * nearby,
+        "one symbol": symbols == 1,
+        "two symbols": symbols == 2,
+    }
+
+
+def link_probabilities(cosines: np.ndarray, a: Sequence[str], b: Sequence[str]) -> np.ndarray:
+    return expit(sum(WEIGHTS[name] * values for name, values in link_features(cosines, a, b).items()))

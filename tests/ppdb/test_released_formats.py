@@ -1,0 +1,42 @@
+"""Databases that released versions wrote. Never rebuild one: add a file when the format changes."""
+
+import gzip
+import hashlib
+from pathlib import Path
+
+import pytest
+
+import ppdb
+from ppdb.store import FORMAT
+
+DATA = Path(__file__).parents[1] / "data"
+
+
+@pytest.fixture
+def first(tmp_path):
+    (tmp_path / "x.ppdb").write_bytes(gzip.decompress((DATA / "format-1.ppdb.gz").read_bytes()))
+    return ppdb.open(tmp_path / "x.ppdb")
+
+
+def test_every_format_has_a_file():
+    assert {file.name for file in DATA.glob("format-*")} == {f"format-{n + 1}.ppdb.gz" for n in range(FORMAT)}
+
+
+def test_format_1_opens_whole(first):
+    rows = [
+        (lang, phrase, *item)
+        for lang in first.languages
+        for phrase in first.phrases(lang)
+        for item in first.paraphrases(phrase, None, lang, all_registers=True)
+    ]
+    assert (len(first), len(rows)) == (212, 258)
+    assert hashlib.sha256(repr(rows).encode()).hexdigest().startswith("f61e63379d154f9a")
+    assert first.info()["sources"][-1]["licence"] == "CC BY-SA"
+
+
+def test_format_1_keeps_its_details_and_examples(first):
+    found = first.details("子供", all_registers=True)[1]
+    assert (found.text, found.pos, found.register) == ("餓鬼", ("noun",), ("derogatory",))
+    assert (found.dictionary, found.pivots, found.counts) == (0.193744, ("kid",), (0, 0, 1))
+    example = ppdb.explain(first, "car", "automobile").examples[0]
+    assert (" ".join(example.b), example.b_span) == ("The teacher selected the automobile .", (4, 5))

@@ -1,0 +1,107 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import ppdb
+from ppdb.query.augment.spaced import article_before
+from tests.samples import write_lines
+
+
+@pytest.fixture(scope="module")
+def every(built):
+    """Makes augmenters that replace all they can."""
+    return lambda **options: ppdb.Augmenter(ppdb.open(built), **{"rate": 1, "min_score": 0.2, **options})
+
+
+@pytest.mark.parametrize(
+    "text, expected",
+    [
+        ("She  bought a car!", "She  purchased an automobile!"),
+        ("An automobile,\tagain.", "A car,\tagain."),
+        ("Cars.", "Automobiles."),
+        ("彼は車を　買った。", "彼は車を　購入した。"),
+        ("不気味な時計", "奇妙な時計"),
+    ],
+)
+def test_only_the_replaced_spans_change_and_they_agree(every, text, expected):
+    assert every()(text) == expected
+
+
+@pytest.mark.parametrize(
+    "text", ["Ask Mr Car.", "See example.org/car, #car or www.a.org/?car", "Not two.", "car-free", "自動車屋"]
+)
+def test_names_addresses_numbers_and_compounds_are_left(every, text):
+    assert every()(text) == text
+
+
+@pytest.mark.parametrize(
+    "word, article", [("hour", "an"), ("unit", "a"), ("unusual", "an"), ("European", "a"), ("user", "a")]
+)
+def test_a_or_an_goes_by_sound(word, article):
+    assert article_before("a x" if article == "an" else "an x", 2 if article == "an" else 3, word)[2] == article
+
+
+@given(st.lists(st.sampled_from(["a", "the", "car", "big", "bought", "車", "買った", "を"]) | st.text(max_size=3)))
+def test_the_edits_rebuild_the_output(every, words):
+    text = " ".join(words)
+    result = rebuilt = every().rewrite(text)
+    for edit in reversed(result.edits):
+        assert text[edit.start : edit.end] == edit.old
+        text = text[: edit.start] + edit.new + text[edit.end :]
+    assert text == rebuilt.text
+
+
+def test_seed_epoch_rate_and_min_score(every):
+    text = "He bought the big car."
+    assert len({every(rate=0.1)(text, epoch) for epoch in range(20)}) > 1
+    assert len({every(rate=0.1, seed=seed)(text) for seed in range(20)}) > 1
+    assert len({every(rate=0.1, seed=7)(text, 2) for _ in range(5)}) == 1
+    assert every(rate=0)(text) == every(min_score=1)(text) == text
+
+
+def test_protect_block_and_add(every):
+    assert every(protect=["red CAR"])("The red car, the car.") == "The red car, the automobile."
+    assert every(block=[("Car", "automobile")])("The car.") == "The car."
+    assert every(add={"zorp": ["ice cream"]})("A zorp, zorpy.") == "An ice cream, zorpy."
+
+
+def test_bio_tags_follow_their_tokens(every):
+    augmenter = every(add={"sofa": ["easy chair"]})
+    tokens, tags = ["a", "sofa", "by", "the", "sofa"], ["O", "O", "O", "O", "B-ITEM"]
+    assert augmenter.rewrite_tokens(tokens, tags)[:2] == ("an easy chair by the sofa".split(), [*"OOOOO", "B-ITEM"])
+    assert augmenter.rewrite_tokens(tokens, tags, inside_spans=True).tags[-3:] == ["O", "B-ITEM", "I-ITEM"]
+    assert augmenter.rewrite_tokens(["トム", "が", "買っ", "た"], ["B-PER", *"OOO"])[:2] == (
+        ["トム", "が", "購入", "し", "た"],
+        ["B-PER", *"OOOO"],
+    )
+    with pytest.raises(ppdb.InputError):
+        augmenter.rewrite_tokens(tokens, tags[1:])
+
+
+def test_the_validator_filters(every):
+    pairs = {"desk": ["banana"], "ocean": ["sea"]}
+    assert every(add=pairs, validate=True)("The desk fell into the ocean.") == "The desk fell into the sea."
+
+
+def test_the_command_leaves_other_fields_as_they_are(run, refused, built, tmp_path):
+    line = '{"id":1.10, "more": {"text": "The car."},"text" : "The car." }'
+    rows = write_lines(tmp_path / "rows.jsonl", [line, ""])
+    assert run("augment", rows, "--db", built).stdout == line.replace('car." }', 'automobile." }') + "\n\n"
+    table = run(
+        "augment",
+        "--format",
+        "tsv",
+        "--header",
+        "--field",
+        "b",
+        "-n",
+        2,
+        "--db",
+        built,
+        input="a\tb\nThe car.\tThe car.\n",
+    )
+    assert table.stdout == "a\tb\n" + "The car.\tThe automobile.\n" * 2
+    assert json.loads(run("augment", "--edits", "--db", built, input="The car.").stdout)["edits"][0]["start"] == 4
+    assert "line 1" in refused("augment", rows, "--field", "id", "--db", built)

@@ -1,0 +1,159 @@
+import gzip
+import json
+from itertools import combinations, product
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import ppdb
+from ppdb.query.sapphire.candidates import phrase_candidates
+from ppdb.query.sapphire.gold import read_pairs
+from ppdb.query.sapphire.lattice import best_path
+from ppdb.query.sapphire.similarity import Similarity
+from tests.samples import write_lines
+
+GROUPS = ["the", "cat kitten", "sleeps naps", "new", "york", "today", "loudly"]
+span = st.tuples(st.integers(0, 6), st.integers(1, 2)).map(lambda two: (two[0], two[0] + two[1]))
+
+
+@pytest.fixture
+def vectors(tmp_path):
+    """Words of a group have a cosine of 0.8, and others 0."""
+    words = [(n, word) for n, group in enumerate(GROUPS) for word in group.split()]
+    rows = [np.concatenate([2 * np.eye(len(GROUPS))[n], np.eye(len(words))[m]]) for m, (n, _) in enumerate(words)]
+    lines = [f"{len(rows)} {len(rows[0])}", *(" ".join([word, *map(str, row)]) for (_, word), row in zip(words, rows))]
+    (tmp_path / "v.vec.gz").write_bytes(gzip.compress("\n".join(lines).encode()))
+    return tmp_path / "v.vec.gz"
+
+
+def slow_best_mean(boxes, scores):
+    def before(a, b):
+        return a[1] <= b[0] and a[3] <= b[2]
+
+    means = []
+    for size in range(1, len(boxes) + 1):
+        for path in combinations(range(len(boxes)), size):
+            stops = [(0, 0, 0, 0), *(boxes[n] for n in path), (99, 99, 99, 99)]
+            steps = list(zip(stops, stops[1:]))
+            maximal = not any(before(a, box) and before(box, b) for a, b in steps for box in boxes)
+            if np.argmax(scores) in path and maximal and all(before(*step) for step in steps):
+                means.append((np.mean(scores[list(path)]), list(path)))
+    return max(means)
+
+
+@settings(max_examples=300)
+@given(st.sets(st.tuples(span, span), min_size=1, max_size=9), st.integers(0, 2**32 - 1))
+def test_the_lattice_search_equals_brute_force(spans, seed):
+    boxes = sorted(a + b for a, b in spans)
+    scores = np.random.default_rng(seed).uniform(-1, 1, len(boxes))
+    assert best_path(np.array(boxes), scores) == slow_best_mean(boxes, scores)[1]
+
+
+def slow_candidates(links):
+    for (i, j), (k, m) in product(links, links):
+        rows, columns = {i, k}, {j, m}
+        while True:
+            top, bottom, left, right = min(rows), max(rows), min(columns), max(columns)
+            beside = [
+                (r, c)
+                for r, c in links
+                if (r in (top - 1, bottom + 1) and left <= c <= right)
+                or (c in (left - 1, right + 1) and top <= r <= bottom)
+            ]
+            if not beside:
+                yield top, bottom + 1, left, right + 1
+                break
+            rows, columns = rows | {r for r, _ in beside}, columns | {c for _, c in beside}
+
+
+@given(st.sets(st.tuples(st.integers(0, 5), st.integers(0, 5)), max_size=8))
+def test_candidates_equal_algorithm_1(links):
+    matrix = np.array([[(i, j) in links for j in range(6)] for i in range(6)])
+    assert list(map(tuple, phrase_candidates(matrix).tolist())) == sorted(set(slow_candidates(links)))
+
+
+def test_a_score_is_the_mean_pooled_cosine_less_the_length_penalty():
+    a, b = np.random.default_rng(0).normal(size=(2, 5, 8))
+    x, y = a[1:4].mean(0), b[3:5].mean(0)
+    expected = x @ y / np.linalg.norm(x) / np.linalg.norm(y) - 0.1 / 5
+    assert Similarity(a, b).scores(np.array([[1, 4, 3, 5]]), 0.1) == pytest.approx([expected])
+
+
+def test_a_large_alpha_joins_new_york(vectors):
+    def spans(alpha):
+        aligner = ppdb.Sapphire("paper", vectors=vectors, length_bias=alpha)
+        return [pair.a for pair in aligner.align("cat New York", "kitten new york").pairs]
+
+    assert (0, 1) in spans(0) and spans(0.4) == [(0, 1), (1, 3)]
+
+
+def test_best_crosses_where_the_paper_cannot_and_both_leave_words_unaligned(vectors):
+    a, b = "today the cat sleeps loudly", "the kitten naps today"
+    assert ppdb.Sapphire(vectors=vectors).align(a, b).links == [(0, 3), (1, 0), (2, 1), (3, 2)]
+    pairs = ppdb.Sapphire("paper", vectors=vectors).align(a, b).pairs
+    assert [pair.b for pair in pairs] == sorted(pair.b for pair in pairs) and max(pair.a[1] for pair in pairs) < 5
+
+
+@pytest.mark.parametrize("preset, links", product(["paper", "best"], ["hungarian", "grow-diag-final"]))
+def test_one_repeated_word_does_not_hang_and_phrases_do_not_overlap(vectors, preset, links):
+    found = ppdb.Sapphire(preset, vectors=vectors, links=links).align(["cat"] * 100, ["cat"] * 100)
+    for side in range(2):
+        assert sorted(n for pair in found.pairs for n in range(*pair[side])) == list(range(100))
+
+
+@pytest.mark.parametrize("preset", ["paper", "best"])
+def test_chunks_stay_whole(run, vectors, preset):
+    pair = ["the cat | sleeps", "kitten | naps loudly"]
+    result = run(
+        "sapphire", *pair, "--chunked", "--preset", preset, "--vectors", vectors, "--delta", 0.5, "--format", "jsonl"
+    )
+    assert {tuple(found["a"]) for found in json.loads(result.stdout)["pairs"]} in ({(0, 2), (2, 3)}, {(0, 3)})
+
+
+def test_output_keeps_step_with_standard_input(run, vectors):
+    lines = ["cat\tkitten", "", "cat", "cat " * 500 + "\tcat", "the cat\tcat"]
+    result = run("sapphire", "--vectors", vectors, "--format", "links", input="\n".join(lines))
+    assert (result.exit_code, result.stdout) == (0, "0-0\n\n\n\n1-0\n")
+    assert "line 3" in result.stderr and "line 4" in result.stderr
+
+
+def test_bad_input(tmp_path, refused, vectors):
+    assert "empty" in refused("sapphire", "cat", " ", "--vectors", vectors)
+    assert "cannot read" in refused("sapphire", "a", "b", "--vectors", tmp_path / "none.vec")
+    assert "line 2" in refused("sapphire", "a", "b", "--vectors", write_lines(tmp_path / "x", ["a 1 2", "b 1"]))
+    assert "cannot load" in refused("sapphire", "a", "b", "--model", tmp_path)
+
+
+def test_the_page_holds_text_as_text(tmp_path, run, vectors):
+    run(
+        "sapphire",
+        "<script>x</script> cat",
+        "kitten",
+        "--tokenized",
+        "--vectors",
+        vectors,
+        "--html",
+        tmp_path / "p.html",
+    )
+    page = (tmp_path / "p.html").read_text("utf-8")
+    assert "&lt;script&gt;" in page and "<script" not in page and page.count("<path") == 1
+
+
+def test_the_grid_search_finds_settings_that_fit_the_gold(tmp_path, vectors):
+    gold = [write_lines(tmp_path / "gold", ["cat loudly today\tkitten today\t2-1"])]
+    aligner = ppdb.Sapphire("paper", vectors=vectors, link_threshold=0.5)
+    plain, tuned = (ppdb.evaluate_sapphire(aligner, gold, tune_on=files) for files in ((), gold))
+    assert plain.measures["f1"].value < tuned.measures["f1"].value == 1
+
+
+def test_the_papers_selection_of_msr_rte(data):
+    files = [[data / f"monolingual/msr-rte/RTE2_{part}_{who}.align.txt" for who in "ABC"] for part in ("dev", "test")]
+    assert [len(read_pairs(three)) for three in files] == [487, 441]
+
+
+def test_the_real_model_in_both_languages():
+    aligner = ppdb.Sapphire()
+    assert {(1, 1), (3, 3)} <= set(aligner.align("She bought a car.", "She purchased an automobile.").links)
+    assert (2, 2) in aligner.align("彼は車を買った。", "彼は自動車を購入した。").links
