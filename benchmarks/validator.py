@@ -35,7 +35,7 @@ WORDS, RATINGS, CONTEXTS = 400, 2500, 600
 
 
 class Row(NamedTuple):
-    """`kind` is accepted, listed (accepted and in the top 20), other (only in the top 20), random, rating or context."""
+    """`kind` is accepted, listed (and accepted), other (listed, not accepted), random, rating or context."""
 
     kind: str
     target: float

@@ -38,5 +38,5 @@ def likeness(texts: Sequence[str], lang: str) -> float:
 
 
 def guess_language(texts: Sequence[str]) -> str:
-    """The likeliest of the languages that the build has rules for."""
-    return max(("en", "ja", "de", "fr", "es"), key=lambda lang: likeness(texts, lang))
+    """The likeliest of the languages that the build has rules for; in doubt, English."""
+    return max(("en", "ja", "de", "fr", "es"), key=lambda lang: likeness(texts, lang) + 0.2 * (lang == "en"))

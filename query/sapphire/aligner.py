@@ -41,7 +41,7 @@ class Parameters(NamedTuple):
 
 # Tuned on the MSR RTE dev pairs; `best` on mtref-train too.
 DEFAULTS = {
-    "paper": Parameters("paper", "hungarian", 0.6, 0.6, 0.05),
+    "paper": Parameters("paper", "hungarian", 0.8, 0.9, 0.05),
     "best": Parameters("best", "hungarian", 0.45, 0.0, 0.0),
 }
 

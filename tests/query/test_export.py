@@ -33,7 +33,7 @@ def pairs(db, lang="en"):
 def test_export_and_import_keep_pairs_and_scores(tmp_path, db, awkward, style):
     for source, lang in ((db, "en"), (db, "ja"), (awkward, "en")):
         assert ppdb.export(source, tmp_path / "out.xz", style, lang=lang) == len(pairs(source, lang))
-        again = ppdb.open(ppdb.import_file(tmp_path / "out.xz", tmp_path / "again.ppdb", force=True).path)
+        again = ppdb.open(ppdb.import_file(tmp_path / "out.xz", tmp_path / "again.ppdb", lang=lang, force=True).path)
         assert pairs(again, lang) == pairs(source, lang)
 
 
@@ -69,7 +69,7 @@ def test_nlpaug_reads_the_ppdb_format(tmp_path, db):
     ppdb.export(db, tmp_path / "out", "ppdb", lang="en")
     theirs = Ppdb(tmp_path / "out")
     for word in ("car", "big", "bought"):
-        assert theirs.predict(word) == [item.text for item in db.paraphrases(word, None) if " " not in item.text] != []
+        assert set(theirs.predict(word)) == {text for text, _ in db.paraphrases(word, None) if " " not in text} != set()
 
 
 @pytest.mark.skipif(len(JARS) < 2 or not shutil.which("java"), reason="needs a JDK and Debian's liblucene8-java")

@@ -83,7 +83,7 @@ def test_a_score_is_the_mean_pooled_cosine_less_the_length_penalty():
 
 def test_a_large_alpha_joins_new_york(vectors):
     def spans(alpha):
-        aligner = ppdb.Sapphire("paper", vectors=vectors, length_bias=alpha)
+        aligner = ppdb.Sapphire("paper", vectors=vectors, link_threshold=0.6, phrase_threshold=0.6, length_bias=alpha)
         return [pair.a for pair in aligner.align("cat New York", "kitten new york").pairs]
 
     assert (0, 1) in spans(0) and spans(0.4) == [(0, 1), (1, 3)]
@@ -92,11 +92,11 @@ def test_a_large_alpha_joins_new_york(vectors):
 def test_best_crosses_where_the_paper_cannot_and_both_leave_words_unaligned(vectors):
     a, b = "today the cat sleeps loudly", "the kitten naps today"
     assert ppdb.Sapphire(vectors=vectors).align(a, b).links == [(0, 3), (1, 0), (2, 1), (3, 2)]
-    pairs = ppdb.Sapphire("paper", vectors=vectors).align(a, b).pairs
+    pairs = ppdb.Sapphire("paper", vectors=vectors, link_threshold=0.6, phrase_threshold=0.6).align(a, b).pairs
     assert [pair.b for pair in pairs] == sorted(pair.b for pair in pairs) and max(pair.a[1] for pair in pairs) < 5
 
 
-@pytest.mark.parametrize("preset, links", product(["paper", "best"], ["hungarian", "grow-diag-final"]))
+@pytest.mark.parametrize("preset, links", list(product(["paper", "best"], ["hungarian", "grow-diag-final"])))
 def test_one_repeated_word_does_not_hang_and_phrases_do_not_overlap(vectors, preset, links):
     found = ppdb.Sapphire(preset, vectors=vectors, links=links).align(["cat"] * 100, ["cat"] * 100)
     for side in range(2):
@@ -107,7 +107,19 @@ def test_one_repeated_word_does_not_hang_and_phrases_do_not_overlap(vectors, pre
 def test_chunks_stay_whole(run, vectors, preset):
     pair = ["the cat | sleeps", "kitten | naps loudly"]
     result = run(
-        "sapphire", *pair, "--chunked", "--preset", preset, "--vectors", vectors, "--delta", 0.5, "--format", "jsonl"
+        "sapphire",
+        *pair,
+        "--chunked",
+        "--preset",
+        preset,
+        "--vectors",
+        vectors,
+        "--delta",
+        0.5,
+        "--lambda",
+        0.5,
+        "--format",
+        "jsonl",
     )
     assert {tuple(found["a"]) for found in json.loads(result.stdout)["pairs"]} in ({(0, 2), (2, 3)}, {(0, 3)})
 
@@ -143,7 +155,7 @@ def test_the_page_holds_text_as_text(tmp_path, run, vectors):
 
 def test_the_grid_search_finds_settings_that_fit_the_gold(tmp_path, vectors):
     gold = [write_lines(tmp_path / "gold", ["cat loudly today\tkitten today\t2-1"])]
-    aligner = ppdb.Sapphire("paper", vectors=vectors, link_threshold=0.5)
+    aligner = ppdb.Sapphire("paper", vectors=vectors, link_threshold=0.5, phrase_threshold=0.5)
     plain, tuned = (ppdb.evaluate_sapphire(aligner, gold, tune_on=files) for files in ((), gold))
     assert plain.measures["f1"].value < tuned.measures["f1"].value == 1
 

@@ -19,7 +19,7 @@ WORDS = ["car", "車", "big", "zzz"]
 
 
 def write(path, text):
-    write_store(path, {"signature": text}, {"en": Contents([pack("car", 1, [Listed(text, 0.5)])])})
+    write_store(path, {"signature": text}, {"en": Contents([pack("car", 0, [Listed(text, 0.5)])])})
     return path
 
 
