@@ -30,6 +30,9 @@ from ppdb.query.validate import BARE, CONTEXT, EXAMPLES, RERANKED, apply
 OUTPUT = Path(__file__).parents[1] / "query/validator.tsv"
 # Features with these words may only raise a score. Left free, the correlated ones take opposite signs.
 EVIDENCE = ("cosine", "match", "re-aligned")
+# The fit alone leans so hard on a word's usual sense that "a bright student" still gets "shining" before "clever".
+# This costs about 2 points of precision@1 on the odd rows.
+EMPHASIS = {"pull of the context": 3}
 PENALTY, LIST_PENALTY = 2.0, 0.3
 WORDS, RATINGS, CONTEXTS = 400, 2500, 600
 
@@ -105,7 +108,7 @@ def regression(matrix, targets, bounds):
     return minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds).x
 
 
-def list_regression(matrix, targets, groups):
+def list_regression(matrix, targets, groups, emphasis):
     """Weights that put the right paraphrases first within each context, scaled and shifted to a probability."""
     rights = np.bincount(groups, targets)[groups]
     wanted = targets / np.maximum(rights, 1)
@@ -116,7 +119,7 @@ def list_regression(matrix, targets, groups):
         value = LIST_PENALTY * weights @ weights - wanted @ np.log(shares)
         return value, ((rights > 0) * shares - wanted) @ matrix + 2 * LIST_PENALTY * weights
 
-    weights = minimize(loss, np.zeros(matrix.shape[1]), jac=True).x
+    weights = emphasis * minimize(loss, np.zeros(matrix.shape[1]), jac=True).x
     bias, scale = regression(np.column_stack([np.ones(len(matrix)), matrix @ weights]), targets, [(None, None)] * 2)
     return [bias, *scale * weights]
 
@@ -135,7 +138,8 @@ def fit(rows, barred=()):
         matrix = np.array([[one.features.get(name, name == "bias") for name in names] for one in some], float)
         targets = np.array([one.target for one in some])
         if model == CONTEXT:
-            weights = list_regression(matrix[:, 1:], targets, np.array([one.group for one in some]))
+            emphasis = np.array([EMPHASIS.get(name, 1) for name in names[1:]])
+            weights = list_regression(matrix[:, 1:], targets, np.array([one.group for one in some]), emphasis)
         else:
             bounds = [(0 if any(word in name for word in EVIDENCE) else None, None) for name in names]
             weights = regression(matrix, targets, bounds)

@@ -22,6 +22,7 @@ _CONTROLS = {
 }
 
 Features = dict[str, float]
+Words = tuple[str, ...]
 
 
 class Case(NamedTuple):
@@ -31,6 +32,8 @@ class Case(NamedTuple):
     paraphrase: str
     lang: str
     examples: list[Example]
+    # The user's sentence, which is then also the only example.
+    context: Slot | None = None
 
 
 class Comparison(NamedTuple):
@@ -47,13 +50,16 @@ def measure(vectors: ContextualVectors, cases: Sequence[Case]) -> list[tuple[Fea
     """Each case's features, and its examples with their alignments. The encoder runs once for them all."""
     wanted = {two for case in cases for example in case.examples for two in _slot_pairs(case, example)}
     bare = [(tuple(case.phrase.split(" ")), tuple(case.paraphrase.split(" "))) for case in cases]
-    sentences = sorted({slot.words for two in wanted for slot in two}.union(*bare))
+    around = {case.context.around for case in cases if case.context}
+    sentences = sorted({slot.words for two in wanted for slot in two}.union(*bare, around))
     embedded = dict(zip(sentences, vectors(sentences)))
     compared = {(a, b): _compare(a, b, Similarity(embedded[a.words], embedded[b.words])) for a, b in wanted}
     results = []
     for case, (a, b) in zip(cases, bare):
         found = [[compared[two] for two in _slot_pairs(case, example)] for example in case.examples]
         features = _phrase_features(case, Similarity(embedded[a], embedded[b])) | _example_features(case, found)
+        if case.context:
+            features |= _context_features(case.context, embedded, a, b)
         results.append(
             (features, [example._replace(pairs=own.pairs) for example, (own, *_) in zip(case.examples, found)])
         )
@@ -87,7 +93,7 @@ def _phrase_features(case: Case, similarity: Similarity) -> Features:
     rows, columns = similarity.words.shape
     matched = sorted([similarity.words.max(0).mean(), similarity.words.max(1).mean()])
     return {
-        "phrase cosine": float(similarity.spans(np.array([[0, rows, 0, columns]]))[0]),
+        "phrase cosine": _pooled_cosine(similarity),
         "worse word match": float(matched[0]),
         "better word match": float(matched[1]),
         "shared words": len(words[0] & words[1]) / len(words[0] | words[1]),
@@ -95,6 +101,21 @@ def _phrase_features(case: Case, similarity: Similarity) -> Features:
         "length ratio": abs(math.log(len(texts[0]) / len(texts[1]))),
         "words": math.log(min(rows + columns, 12) / 2),
     }
+
+
+def _context_features(context: Slot, embedded: dict[Words, np.ndarray], phrase: Words, paraphrase: Words) -> Features:
+    """Which sense the sentence calls for: where it moves the phrase's vector, and what the rest of it is about."""
+    placed = embedded[context.words][slice(*context.span)]
+    to_placed, to_alone, to_rest = (
+        _pooled_cosine(Similarity(embedded[paraphrase], other))
+        for other in (placed, embedded[phrase], embedded[context.around])
+    )
+    return {"pull of the context": to_placed - to_alone, "fit to the other words": to_rest}
+
+
+def _pooled_cosine(similarity: Similarity) -> float:
+    rows, columns = similarity.words.shape
+    return float(similarity.spans(np.array([[0, rows, 0, columns]]))[0])
 
 
 def _example_features(case: Case, found: list[list[Comparison]]) -> Features:

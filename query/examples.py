@@ -17,6 +17,10 @@ class Slot(NamedTuple):
     words: tuple[str, ...]
     span: tuple[int, int]
 
+    @property
+    def around(self) -> tuple[str, ...]:
+        return self.words[: self.span[0]] + self.words[self.span[1] :] or (".",)
+
     def filled(self, phrase: str) -> "Slot":
         start, end = self.span
         words = phrase.split(" ")

@@ -76,7 +76,7 @@ class Validator:
         lang = self._db._held(lang or self._db.language_of(phrase))
         if context is not None:
             slot = check_context(self._db, phrase, context, lang)
-            return Case(phrase, paraphrase, lang, [example(SUBSTITUTION, slot, slot.filled(paraphrase))])
+            return Case(phrase, paraphrase, lang, [example(SUBSTITUTION, slot, slot.filled(paraphrase))], slot)
         sentences = Sentences(self._db, lang)
         examples = sentences.corpus_pairs(phrase, paraphrase, 1) + sentences.substitutions(
             phrase, paraphrase, _SUBSTITUTIONS

@@ -38,7 +38,7 @@ def test_a_context_changes_the_judgement(validator):
         clever, shining = validator.validate_many([("bright", word, context) for word in ("clever", "shining")])
         return clever.score - shining.score
 
-    assert preference("She is a bright student.") > preference("The sun is bright today.")
+    assert preference("a bright student") > 0 > preference("The sun is bright today.")
 
 
 def test_a_context_that_lacks_the_phrase(built, refused):
