@@ -13,6 +13,7 @@ from ppdb.cli.output import write_json
 from ppdb.errors import InputError
 from ppdb.files import STDIN, label, read_lines
 from ppdb.query.augment.lines import Field, json_field, tsv_field, whole_line
+from ppdb.tables import read_rows
 
 _SHARE = click.FloatRange(0, 1)
 
@@ -54,7 +55,7 @@ def augment_command(
     own: dict[str, list[str]] = {}
     for phrase, paraphrase in _pairs(add, encoding):
         own.setdefault(phrase, []).append(paraphrase)
-    protected = read_lines(protect, encoding) if protect else ()
+    protected = [row[0] for _, row in read_rows(protect, encoding)] if protect else []
     augmenter = ppdb.Augmenter(ppdb.open(db), protect=protected, block=_pairs(block, encoding), add=own, **settings)
     lines = enumerate(read_lines(path, encoding), 1)
     heading = next(lines, (0, None))[1] if header else None
@@ -95,8 +96,7 @@ def _field_reader(style: str, field: str | None, heading: str) -> Callable[[str]
 
 
 def _pairs(path: str | None, encoding: str | None) -> Iterator[tuple[str, str]]:
-    for number, line in enumerate(read_lines(path, encoding) if path else (), 1):
-        phrase, *others = line.split("\t")
-        if line.strip() and not (phrase.strip() and others):
+    for number, (phrase, *others) in read_rows(path, encoding) if path else ():
+        if "".join([phrase, *others]).strip() and not (phrase.strip() and others):
             raise InputError(f"{path}, line {number}: not a pair; give a phrase, a tab and its paraphrase")
         yield from ((phrase, other) for other in others if other.strip())

@@ -8,8 +8,8 @@ import ppdb
 from ppdb.choices import EXPORT_FORMATS, IMPORT_FORMATS
 from ppdb.cli import options
 from ppdb.cli.output import holding, note
-from ppdb.files import read_lines
 from ppdb.query.export import credit_lines
+from ppdb.tables import read_rows
 
 
 @click.command("import")
@@ -52,7 +52,7 @@ def import_command(**settings: Any) -> None:
 def export_command(db: str | None, vocabulary: str | None, encoding: str | None, **settings: Any) -> None:
     """Write a database's pairs in another format."""
     database = ppdb.open(db)
-    known = None if vocabulary is None else [line.partition("\t")[0] for line in read_lines(vocabulary, encoding)]
+    known = None if vocabulary is None else [row[0] for _, row in read_rows(vocabulary, encoding)]
     note(f"{ppdb.export(database, vocabulary=known, **settings):,} pairs written")
     for line in credit_lines(database, [settings["lang"]] if settings["lang"] else database.languages):
         note(line)

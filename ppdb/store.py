@@ -59,6 +59,13 @@ def table_name(kind: str, lang: str) -> bytes:
     return f"{kind}/{lang}".encode()
 
 
+class _Reader(threading.local):
+    """Each thread's own transaction, begun when it first reads. Beginning one costs a fifth of a lookup."""
+
+    def __init__(self, env: lmdb.Environment) -> None:
+        self.transaction = env.begin()
+
+
 class Store:
     """One open file, closed when the last reference goes."""
 
@@ -75,6 +82,7 @@ class Store:
                 for lang in self.meta["languages"]
                 for kind in KINDS
             }
+            self._reader = _Reader(self._env)
         except BaseException as error:
             self._env.close()
             if isinstance(error, lmdb.Error | ValueError | KeyError | TypeError):
@@ -113,7 +121,7 @@ class Store:
         if not 0 < len(encoded) <= MAX_KEY_BYTES:
             return None
         try:
-            record = self._env.begin(self.tables[kind, lang]).get(encoded)
+            record = self._reader.transaction.get(encoded, None, self.tables[kind, lang])
             return record and msgpack.unpackb(record)
         except (lmdb.Error, ValueError) as error:
             raise self.damaged(error) from None

@@ -63,6 +63,9 @@ class Database:
                 self._stores.setdefault(lang, store)
                 self._paths.setdefault(lang, Path(os.path.abspath(path)))
         self._spaced = [lang for lang in self._stores if lang != "ja"]
+        self._only: dict[str | None, str] = {lang: lang for lang in self._stores}
+        if len(self._spaced) == 1:
+            self._only[None] = self._spaced[0]
 
     def __enter__(self) -> "Database":
         return self
@@ -90,7 +93,7 @@ class Database:
 
     def close(self) -> None:
         """Let go of the file. Other objects open on it are not affected."""
-        self._stores, self._spaced = {}, []
+        self._stores, self._spaced, self._only = {}, [], {}
 
     @property
     def languages(self) -> tuple[str, ...]:
@@ -105,7 +108,9 @@ class Database:
         self, phrase: str, k: int | None = 10, lang: str | None = None, **filters: Unpack[Filters]
     ) -> list[Paraphrase]:
         """The best `k` paraphrases (None: all that are stored), best first; `[]` for an unknown phrase."""
-        entry = self._find(phrase, lang)[2]
+        # Most phrases have one possible language and are already a key, which spares the work of finding both.
+        only = type(phrase) is str and (lang or phrase.isascii()) and self._only.get(lang)
+        entry = only and self._stores[only].get("entries", only, phrase) or self._find(phrase, lang)[2]
         texts, scores, entry_tags, _ = entry
         if filters or k is None or k < 0 or entry_tags and max(entry_tags) >= tags.ON_REQUEST:
             chosen = _choose(entry, k, **filters)

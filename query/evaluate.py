@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 from ppdb.choices import ROWS, check_choice, check_count
 from ppdb.errors import InputError
-from ppdb.files import StrPath, label, read_in_step, read_lines
+from ppdb.files import StrPath, label, read_in_step
 from ppdb.links import parse_links
 from ppdb.query.database import Database
 from ppdb.records import Link
+from ppdb.tables import read_rows
 from ppdb.text import key
 from ppdb.version import VERSION
 
@@ -38,8 +39,8 @@ def read_gold(path: StrPath, rows: str = "all", encoding: str | None = None) -> 
     """Each line's phrase and its accepted paraphrases. `odd` rows are lines 1, 3, ..."""
     check_choice("--rows", rows, ROWS)
     gold = []
-    for number, line in enumerate(read_lines(path, encoding), 1):
-        fields = [field for field in line.split("\t") if field.strip()]
+    for number, row in read_rows(path, encoding):
+        fields = [field for field in row if field.strip()]
         if len(fields) == 1:
             raise InputError(
                 f"{label(path)}, line {number}: no paraphrase; give a phrase and its paraphrases, with tabs"

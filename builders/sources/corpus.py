@@ -1,6 +1,5 @@
 """From the files that a user names to streams of sentence pairs, with each side's language settled."""
 
-import csv
 import os
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice, permutations
@@ -10,6 +9,7 @@ from typing import NamedTuple
 from ppdb.builders.sources.detect import likeness
 from ppdb.errors import InputError
 from ppdb.files import COMPRESSORS, StrPath, label, read_in_step, read_lines
+from ppdb.tables import read_rows
 
 SAMPLE_LINES = 300
 _NAMES = {"ja": ("jp", "jpn", "japanese", "日本語"), "en": ("eng", "english", "英語"), "de": ("deu", "ger", "german"),
@@ -35,18 +35,16 @@ class Corpus(NamedTuple):
     separator: str = "\t"
     columns: tuple[int, ...] = ()
     skip: int = 0
+    width: int = 0
 
     def pairs(self) -> Iterator[tuple[str, str]]:
         if not self.columns:
             yield from ((src, trg) for src, trg in read_in_step(*self.paths, encoding=self.encoding))
             return
-        rows = islice(_rows(self.paths[0], self.separator, self.encoding), self.skip, None)
-        first = next(row for row in rows if any(row[1]))
-        for number, row in chain([first], rows):
-            if any(row[len(first[1]) :]) or any(row) and len(row) <= max(self.columns) and self.separator != "\t":
-                raise _wrong_width(self.paths[0], number, len(row), len(first[1]))
-            if len(row) == 1 and row[0].strip():
-                raise _wrong_width(self.paths[0], number, 1, len(first[1]))
+        for number, row in islice(read_rows(self.paths[0], self.encoding, self.separator), self.skip, None):
+            is_short = len(row) == 1 or len(row) <= max(self.columns) and self.separator != "\t"
+            if any(row[self.width :]) or is_short and "".join(row).strip():
+                raise _wrong_width(self.paths[0], number, len(row), self.width)
             src, trg = (row[column] if column < len(row) else "" for column in self.columns)
             yield src, trg
 
@@ -56,19 +54,6 @@ def _wrong_width(path: StrPath, number: int, width: int, expected: int) -> Input
         f"{label(path)}, line {number}: {width} column{'s' * (width > 1)} where the first row has {expected}; "
         "mend or delete that line"
     )
-
-
-def _rows(path: StrPath, separator: str, encoding: str | None) -> Iterator[tuple[int, list[str]]]:
-    """Each row with its line number. Quotes mean something in CSV only."""
-    lines = read_lines(path, encoding)
-    if separator == "\t":
-        yield from enumerate((line.split("\t") for line in lines), 1)
-        return
-    reader = csv.reader((line.replace("\r", " ") + "\n" for line in lines), delimiter=separator, strict=True)
-    try:
-        yield from ((reader.line_num, row) for row in reader)
-    except csv.Error as error:
-        raise InputError(f"{label(path)}, line {reader.line_num}: bad CSV ({error}); mend its quotes") from None
 
 
 def find_corpora(paths: Sequence[StrPath], choices: Sequence[LanguagePair], options: ReadOptions) -> list[Corpus]:
@@ -97,7 +82,7 @@ def find_table(path: StrPath, choices: Sequence[LanguagePair], options: ReadOpti
     separator = _separator(path, options.encoding)
     if not separator:
         raise InputError(f"{label(path)} doesn't have two columns; separate the two languages by a tab")
-    rows = [row for _, row in islice(_rows(path, separator, options.encoding), SAMPLE_LINES)]
+    rows = [row for _, row in islice(read_rows(path, options.encoding, separator), SAMPLE_LINES)]
     top = next(n for n, row in enumerate(rows) if sum(map(bool, row)) > 1)
     headings = [heading.strip().lower() for heading in rows[top]]
     languages = set(chain.from_iterable(choices))
@@ -117,7 +102,7 @@ def find_table(path: StrPath, choices: Sequence[LanguagePair], options: ReadOpti
     else:
         remedy = "name the language's column and the pivot's with --columns, such as --columns 1,2"
         pair, columns = _assign(samples, named if is_header else [], choices, label(path), remedy)
-    return Corpus(pair, (path,), options.encoding, separator, columns, skip)
+    return Corpus(pair, (path,), options.encoding, separator, columns, skip, len(headings))
 
 
 def _column(path: StrPath, name: str, headings: list[str]) -> int:

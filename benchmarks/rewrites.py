@@ -1,0 +1,24 @@
+"""Print 100 random Tatoeba sentences a language as the augmenter rewrites them by default, for judging.
+
+python -m benchmarks.rewrites DATABASE
+"""
+
+import sys
+
+import ppdb
+from benchmarks.data import raw_pairs
+
+
+def main(path):
+    augmenter = ppdb.Augmenter(ppdb.open(path))
+    for sentences in zip(*raw_pairs("tatoeba", 100)):
+        changed = [(text, edits) for text in sentences if (edits := augmenter.rewrite(text).edits)]
+        for number, (text, edits) in enumerate(changed, 1):
+            for edit in reversed(edits):
+                text = f"{text[: edit.start]}[{edit.old} > {edit.new}]{text[edit.end :]}"
+            print(number, text)
+        print(f"{len(changed)} of {len(sentences)} changed\n")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
