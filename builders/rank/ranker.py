@@ -63,4 +63,8 @@ def score(lexicon: Lexicon, pairs: Pairs, features: Features) -> np.ndarray:
         chosen = {BIAS: np.ones(len(rows)), **{name: values[rows] for name, values in features.items()}}
         weights = models()[model_name(lexicon.lang, kind, lexicon.vectors is not None)]
         logits[rows] = sum(np.float32(weight) * term.of(chosen) for term, weight in weights.items())
-    return 1 / (1 + np.exp(-np.clip(logits, -30, 30).astype(np.float64)))
+    # Aligners often leave a negation unlinked, so only a dictionary is believed that a span survives losing one.
+    reversed_ = (
+        features["negation differs"] & (features["dictionary pivots"] == 0) & (kind_of_pair == KINDS.index(SPAN))
+    )
+    return np.where(reversed_, 0, 1 / (1 + np.exp(-np.clip(logits, -30, 30).astype(np.float64))))
