@@ -25,3 +25,11 @@ def read_rows(path: StrPath, encoding: str | None = None, separator: str = "\t")
         yield from ((reader.line_num, row or [""]) for row in reader)
     except csv.Error as error:
         raise InputError(f"{label(path)}, line {reader.line_num}: bad quoting ({error}); mend its quotes") from None
+
+
+def packaged_rows(package: str, name: str) -> list[list[str]]:
+    """The rows of a TSV that ships with ppdb, without its comments."""
+    from importlib.resources import files
+
+    lines = (files(package) / name).read_text("utf-8").splitlines()
+    return [line.split("\t") for line in lines if not line.startswith("#")]

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from importlib.resources import files
 from typing import Unpack
 
 from ppdb.batching import batches
@@ -14,6 +13,7 @@ from ppdb.query.evidence import Case, Features, measure
 from ppdb.query.examples import SUBSTITUTION, Sentences, Slot, checked, example
 from ppdb.query.sapphire.vectors import ContextualVectors
 from ppdb.records import SENTENCE_MODEL, EncoderSettings, Example, Validation
+from ppdb.tables import packaged_rows
 from ppdb.text import key
 from ppdb.tokenizers import tokenizer
 
@@ -116,8 +116,7 @@ def check_context(db: Database, phrase: str, context: str, lang: str | None) -> 
 
 @cache
 def weights() -> dict[str, Features]:
-    text = (files(__package__) / "validator.tsv").read_text("utf-8")
-    header, *rows = (line.split("\t") for line in text.splitlines() if not line.startswith("#"))
+    header, *rows = packaged_rows(__package__, "validator.tsv")
     return {name: {row[0]: float(row[n]) for row in rows if row[n]} for n, name in enumerate(header) if n}
 
 

@@ -1,13 +1,13 @@
 """The word lists that ship beside this file."""
 
 from functools import cache
-from importlib.resources import files
+
+from ppdb.tables import packaged_rows
 
 
 @cache
 def _rows(name: str) -> list[list[str]]:
-    lines = (files(__package__) / name).read_text("utf-8").splitlines()
-    return [line.split("\t") for line in lines if not line.startswith("#")]
+    return packaged_rows(__package__, name)
 
 
 @cache

@@ -5,7 +5,6 @@ lies above a knot. benchmarks/fit_ranker.py writes the file.
 """
 
 from functools import cache
-from importlib.resources import files
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ from ppdb.builders import edges
 from ppdb.builders.rank.candidates import Lexicon, Pairs
 from ppdb.builders.rank.features import Features
 from ppdb.builders.rank.traits import KANJI, KATAKANA
+from ppdb.tables import packaged_rows
 
 BIAS = "bias"
 # The kinds of phrase that have models of their own: a dictionary's word, a word that only the corpus has, and
@@ -38,8 +38,7 @@ def model_name(lang: str, kind: str, vectors: bool) -> str:
 
 @cache
 def models() -> dict[str, dict[Term, float]]:
-    text = (files(__package__) / "weights.tsv").read_text("utf-8")
-    header, *rows = (line.split("\t") for line in text.splitlines() if not line.startswith("#"))
+    header, *rows = packaged_rows(__package__, "weights.tsv")
     return {
         name: {Term(row[0], float(row[1]) if row[1] else None): float(row[n]) for row in rows if row[n]}
         for n, name in enumerate(header)

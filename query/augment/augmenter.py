@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from itertools import accumulate
 from random import Random
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ppdb import extras
 from ppdb.errors import InputError
 from ppdb.query.augment import japanese, spaced
 from ppdb.query.augment.choice import Chooser
@@ -74,10 +76,18 @@ class Augmenter:
         self._protected = _pattern([protect] if isinstance(protect, str) else protect)
         self._chooser = Chooser(db, min_score, block, add or {})
         self._added = _pattern(add or ())
-        self._validate, self._validator = validate, list["Validator"]()
+        self._validate = validate
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_validator": []}
+        return {name: value for name, value in self.__dict__.items() if name != "_validator"}
+
+    @cached_property
+    def _validator(self) -> "Validator":
+        """Loaded on first use in each process."""
+        extras.require("neural", "validating")
+        from ppdb.query.validate import Validator
+
+        return Validator(self._db)
 
     def __call__(self, text: str, epoch: int = 0) -> str:
         return self.rewrite(text, epoch).text
@@ -168,14 +178,11 @@ class Augmenter:
     def _supported(self, text: str, start: int, end: int, new: str, lang: str) -> bool:
         if not self._validate:
             return True
-        from ppdb import extras
+        validator = self._validator
+        from ppdb.query.validate import SUPPORTED
 
-        extras.require("neural", "validating")
-        from ppdb.query.validate import SUPPORTED, Validator
-
-        self._validator = self._validator or [Validator(self._db)]
         try:
-            return self._validator[0].validate(text[start:end], new, text, lang=lang).verdict == SUPPORTED
+            return validator.validate(text[start:end], new, text, lang=lang).verdict == SUPPORTED
         except InputError:  # The validator's tokeniser splits the sentence elsewhere.
             return False
 
