@@ -1,6 +1,6 @@
 """Print 100 random Tatoeba sentences a language as the augmenter rewrites them by default, for judging.
 
-python -m benchmarks.rewrites DATABASE
+python -m benchmarks.rewrites DATABASE [MIN_SCORE]
 """
 
 import sys
@@ -9,8 +9,8 @@ import ppdb
 from benchmarks.data import raw_pairs
 
 
-def main(path):
-    augmenter = ppdb.Augmenter(ppdb.open(path))
+def main(path, min_score=None):
+    augmenter = ppdb.Augmenter(ppdb.open(path), min_score=min_score and float(min_score))
     for sentences in zip(*raw_pairs("tatoeba", 100)):
         changed = [(text, edits) for text in sentences if (edits := augmenter.rewrite(text).edits)]
         for number, (text, edits) in enumerate(changed, 1):
@@ -21,4 +21,4 @@ def main(path):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

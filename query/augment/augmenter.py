@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ppdb import extras
 from ppdb.errors import InputError
-from ppdb.query.augment import japanese, spaced
+from ppdb.query.augment import english, japanese, spaced
 from ppdb.query.augment.choice import Chooser
-from ppdb.query.augment.spaced import Place
+from ppdb.query.augment.swaps import Place
 from ppdb.query.database import Database
 from ppdb.query.matching import units
 from ppdb.records import Paraphrase
@@ -54,7 +54,8 @@ class Augmenter:
 
     About `rate` of a sentence's words are replaced, and at least one where one can be. `protect` lists phrases
     to leave alone, `block` pairs never to use, and `add` a user's own paraphrases for each phrase. With
-    `validate`, the validator must support each edit in its sentence.
+    `validate`, the validator must support each edit in its sentence. With no `min_score`, a common word is
+    replaced only by a vetted paraphrase; with one, by any that reaches it.
     """
 
     def __init__(
@@ -63,14 +64,14 @@ class Augmenter:
         *,
         seed: int = 0,
         rate: float = 0.1,
-        min_score: float = 0.4,
+        min_score: float | None = None,
         lang: str | None = None,
         protect: Iterable[str] = (),
         block: Iterable[tuple[str, str]] = (),
         add: Mapping[str, Sequence[str]] | None = None,
         validate: bool = False,
     ) -> None:
-        if not (0 <= rate <= 1 and 0 <= min_score <= 1):
+        if not (0 <= rate <= 1 and 0 <= (min_score or 0) <= 1):
             raise InputError("the rate or the minimum score is out of range; give each between 0 and 1")
         self._db, self._seed, self._rate, self._lang = db, seed, rate, lang and db._held(lang)
         self._protected = _pattern([protect] if isinstance(protect, str) else protect)
@@ -144,13 +145,14 @@ class Augmenter:
         options = [option for option in self._options(text, lang) if not allowed or allowed(*option[0][:2])]
         words = len(units(text, lang)) / (2 if lang == "ja" else 1)
         wanted, edits = max(1, int(self._rate * words + chance.random())) if self._rate else 0, list[Edit]()
-        # Surer replacements are likelier to be drawn first.
-        for (start, end, *_), listed in sorted(
-            options, key=lambda option: chance.expovariate(option[1][0].score ** 4 + 1e-300)
+        # Vetted replacements are drawn first, and after that the surer ones are likelier.
+        for place, listed in sorted(
+            options, key=lambda option: (not option[0].vetted, chance.expovariate(_weight(*option)))
         ):
             if not wanted:
                 break
-            new, score = chance.choices(listed, [item.score**4 + 1e-300 for item in listed])[0]
+            start, end = place[:2]
+            new, score = chance.choices(listed, [_weight(place, [item]) for item in listed])[0]
             if all(end < edit.start or edit.end < start for edit in edits) and self._supported(
                 text, start, end, new, lang
             ):
@@ -161,7 +163,7 @@ class Augmenter:
         return sorted(edits)
 
     def _options(self, text: str, lang: str) -> Iterator[tuple[Place, list[Paraphrase]]]:
-        own = [Place(*found.span()) for found in self._added.finditer(text)]
+        own = [Place(*found.span(), pattern="(?!)", vetted=True) for found in self._added.finditer(text)]
         known = {(found.start, found.end) for found in self._db.find(text, lang)}
         barred = {
             n
@@ -169,7 +171,8 @@ class Augmenter:
             for found in pattern.finditer(text)
             for n in range(*found.span())
         }
-        for place in sorted({*(japanese if lang == "ja" else spaced).places(text, known), *own}):
+        vetted = {"en": english.vetted_places, "ja": japanese.vetted_places}.get(lang, lambda _: ())(text)
+        for place in sorted({*(japanese if lang == "ja" else spaced).places(text, known), *vetted, *own}):
             if barred.isdisjoint(range(place.start, place.end)) and (
                 listed := self._chooser.paraphrases(text[place.start : place.end], lang, place)
             ):
@@ -185,6 +188,10 @@ class Augmenter:
             return validator.validate(text[start:end], new, text, lang=lang).verdict == SUPPORTED
         except InputError:  # The validator's tokeniser splits the sentence elsewhere.
             return False
+
+
+def _weight(place: Place, listed: list[Paraphrase]) -> float:
+    return listed[0].score ** (1 if place.vetted else 4) + 1e-300
 
 
 def _pattern(phrases: Iterable[str]) -> re.Pattern[str]:

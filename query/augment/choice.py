@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from ppdb import tags
-from ppdb.query.augment.spaced import Place
+from ppdb.query.augment.swaps import Place
 from ppdb.query.database import Database
 from ppdb.records import Detail, Paraphrase
 from ppdb.text import clean, key
 
 # A paraphrase must have this share of the best one's score, and have the phrase this high in its own list.
 _SHARE_OF_BEST, _RETURN_RANK = 0.9, 2
+# Unless the user sets a minimum score, an unvetted pair needs this one, and a phrase that isn't common.
+_MIN_SCORE, _COMMON_COUNT, _COMMON_SHARE = 0.4, 100, 1 / 2000
 _UNSAFE = ("Exclusion", "OtherRelated", "Independent")
 _HIRAGANA, _KATAKANA = re.compile("[\u3041-\u3096]"), re.compile("[\u30a1-\u30fa]")
 _FIXED = re.compile(r"\d|\b(not|no|never)\b|n't")
@@ -18,7 +20,7 @@ _FIXED = re.compile(r"\d|\b(not|no|never)\b|n't")
 
 class Chooser:
     def __init__(
-        self, db: Database, min_score: float, block: Iterable[tuple[str, str]], add: Mapping[str, Sequence[str]]
+        self, db: Database, min_score: float | None, block: Iterable[tuple[str, str]], add: Mapping[str, Sequence[str]]
     ) -> None:
         self.db, self.min_score = db, min_score
         # Keys without spaces serve every language. These are dicts so that they pickle in a fixed order.
@@ -35,8 +37,13 @@ class Chooser:
         return [item for item in listed if (folded, key(item.text, "ja")) not in self.blocked]
 
     def _listed(self, phrase: str, lang: str, place: Place) -> list[Paraphrase]:
+        if place.vetted:
+            every = self.db.paraphrases(phrase, None, lang, min_score=self.min_score or 0)
+            return [item for item in every if re.fullmatch(place.pattern, item.text)]
         _, found, (_, scores, _, weight) = self.db._find(phrase, lang)
-        floor = max(self.min_score, _SHARE_OF_BEST * max(scores, default=0))
+        if self.min_score is None and weight > self._common(lang):
+            return []
+        floor = max(_MIN_SCORE if self.min_score is None else self.min_score, _SHARE_OF_BEST * max(scores, default=0))
         listed = self.db._details(lang, found, 5)
         if not place.pos and len({item.pos for item in listed}) > 1 and weight:
             return []
@@ -48,6 +55,11 @@ class Chooser:
             and not _related(found, item.text, lang)
             and self._returns(item.text, found, lang, weight)
         ]
+
+    def _common(self, lang: str) -> float:
+        """The weight above which a word has too many senses to replace unvetted."""
+        pairs = sum(corpus["read"] for corpus in self.db._store(lang).meta.get("corpora", ()))
+        return max(_COMMON_COUNT, _COMMON_SHARE * pairs)
 
     def _returns(self, paraphrase: str, phrase: str, lang: str, phrase_weight: int) -> bool:
         """Whether the paraphrase is in use, and means the phrase more than it means anything else."""

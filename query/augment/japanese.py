@@ -1,10 +1,12 @@
 """Where a Japanese sentence can be changed: whole words with their endings, as MeCab sees them."""
 
+import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from ppdb import extras, tags
-from ppdb.query.augment.spaced import Place
+from ppdb.query.augment.swaps import Place, Setting, Swap, swaps
 from ppdb.text import printable
 from ppdb.tokenizers import mecab
 
@@ -45,10 +47,57 @@ def places(text: str, known: set[tuple[int, int]]) -> Iterator[Place]:
     tokens = [_EDGE, *_tokens(text), _EDGE, _EDGE, _EDGE]
     for n, token in enumerate(tokens[1:-3], 1):
         before = tokens[n - 1]
-        in_compound = before.pos == "接頭詞" or before.pos in ("名詞", "動詞") and before.subclass != "副詞可能"
-        found = None if in_compound or token.base in _LIGHT or token.base == "*" else _word(tokens, n)
+        found = None if _opens_compound(before) or token.base in _LIGHT or token.base == "*" else _word(tokens, n)
         if found and (found.start, found.end) in known:
             yield found
+
+
+def _opens_compound(token: Token) -> bool:
+    return token.pos == "接頭詞" or token.pos == "名詞" and token.subclass != "副詞可能" or token.form == "連用形"
+
+
+@cache
+def _index() -> dict[str, list[Swap]]:
+    index: dict[str, list[Swap]] = {}
+    for swap in swaps("ja"):
+        index.setdefault(swap.phrase, []).append(swap)
+    return index
+
+
+def vetted_places(text: str) -> Iterator[Place]:
+    """The phrases of swaps.tsv, each of up to three tokens."""
+    tokens = [_EDGE, *_tokens(text), *[_EDGE] * 5]
+    sentence = {token.text for token in tokens}
+    for n in range(1, len(tokens) - 5):
+        for last in range(n, n + 3) if not _opens_compound(tokens[n - 1]) else ():
+            head = "".join(token.text for token in tokens[n:last])
+            setting = Setting({tokens[last + 1].text}, {tokens[n - 1].text or "<start>"}, sentence)
+            for phrase in {head + tokens[last].text, head + tokens[last].base} if tokens[last].text else ():
+                for swap in _index().get(phrase, ()):
+                    if swap.fits(setting) and (place := _as_kind(swap.kind, tokens, n, last)):
+                        others = "|".join(_any_form(other, swap.kind) for other in swap.paraphrases)
+                        yield place._replace(pattern=f"(?=(?:{others})$){place.pattern or '.*'}", vetted=True)
+
+
+def _as_kind(kind: str, tokens: list[Token], first: int, last: int) -> Place | None:
+    start, after = tokens[first].start, tokens[last + 1]
+    if kind == "verb":
+        return _verb(start, tokens[last:]) if tokens[last].pos == "動詞" and tokens[last].subclass == "自立" else None
+    if kind == "adjective":
+        return _word(tokens, first) if first == last else None
+    bound = after.subclass == "接尾" or after.pos == "助動詞" and after.base not in ("だ", "です") or after.text == "な"
+    if kind == "noun":
+        suffix = first == last and tokens[last].subclass == "接尾"
+        bound = bound or suffix or after.pos == "名詞" or after.base in ("する", "できる")
+    else:
+        bound = bound or after.pos in ("助詞", "助動詞") and tokens[last].subclass != "副詞可能"
+    return None if bound else Place(start, tokens[last].end)
+
+
+def _any_form(phrase: str, kind: str) -> str:
+    if kind == "verb":
+        return re.sub("する$|.$", "", phrase) + "(?:する|[ぁ-ん]?(?:[ただてで]|ます|ました)?)"
+    return phrase + "な?" * (kind == "adjective")
 
 
 def _word(tokens: list[Token], n: int) -> Place | None:

@@ -1,11 +1,14 @@
 import json
+import re
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import ppdb
+from ppdb.query.augment import choice, english, japanese
 from ppdb.query.augment.spaced import article_before
+from ppdb.query.augment.swaps import swaps
 from tests.samples import write_lines
 
 
@@ -21,7 +24,7 @@ def every(built):
         ("She  bought a car!", "She  purchased an automobile!"),
         ("An automobile,\tagain.", "A car,\tagain."),
         ("Cars.", "Automobiles."),
-        ("彼は車を　買った。", "彼は車を　購入した。"),
+        ("彼は車を　買った。", "彼は自動車を　購入した。"),
         ("不気味な時計", "奇妙な時計"),
     ],
 )
@@ -59,6 +62,40 @@ def test_seed_epoch_rate_and_min_score(every):
     assert len({every(rate=0.1, seed=seed)(text) for seed in range(20)}) > 1
     assert len({every(rate=0.1, seed=7)(text, 2) for _ in range(5)}) == 1
     assert every(rate=0)(text) == every(min_score=1)(text) == text
+
+
+@pytest.mark.parametrize(
+    "text, allowed",
+    [
+        ("It is a hard question.", "difficult|tough"),
+        ("She works hard.", None),
+        ("He started to run.", "began"),
+        ("He has started to run.", "begun"),
+        ("He started the car's engine.", None),
+        ("We have to go.", "must|need to"),
+        ("We don't have to go.", "need to"),
+        ("The police car", None),
+    ],
+)
+def test_a_vetted_pair_needs_its_setting_and_takes_its_form(text, allowed):
+    patterns = [place.pattern.replace("\\", "") for place in english.vetted_places(text)]
+    assert patterns == ([allowed] if allowed else [])
+
+
+def test_a_vetted_japanese_verb_admits_no_other_verb_of_its_stem():
+    [place] = japanese.vetted_places("よくしゃべった。")
+    assert [text for text in ("話した", "話しかけた", "話す") if re.fullmatch(place.pattern, text)] == ["話した"]
+
+
+def test_the_vetted_rows_are_well_formed():
+    for swap in swaps("en") + swaps("ja"):
+        assert swap.kind in ("word", "noun", "verb", "adjective") and set(swap.conditions) <= set("+-^!~/"), swap
+
+
+def test_a_common_word_needs_a_vetted_pair_unless_a_score_is_given(every, monkeypatch):
+    monkeypatch.setattr(choice, "_COMMON_COUNT", 5)
+    assert every(min_score=None)("不気味な時計と車") == "不気味な時計と自動車"
+    assert every()("不気味な時計と車") == "奇妙な時計と自動車"
 
 
 def test_protect_block_and_add(every):

@@ -1,0 +1,100 @@
+"""Where an English sentence has a phrase of swaps.tsv in a setting that suits it."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from ppdb.query.augment import inflect, spaced
+from ppdb.query.augment.spaced import BE, DEGREE, DETERMINERS, GRAMMAR, HAVE, NEGATIONS, NUMBERS, PARTICLES, word_set
+from ppdb.query.augment.swaps import Place, Setting, Swap, swaps
+from ppdb.query.matching import units
+
+_LONGEST = 4
+_SUBJECTS, _PRONOUNS = word_set("i you he she we they it"), word_set("me you him her it us them")
+_WH = word_set("what why how where who when")
+_LINKING = word_set("look looks looked seem seems seemed feel feels felt become became get got stay keep kept sounds")
+_PLAIN_ADJECTIVES = word_set("new old young best first last next other same own red white black blue long bad poor")
+_VERBS = word_set("said says told came comes went goes gave took made got left likes wants looks seems lives does did")
+
+
+@cache
+def _index() -> dict[str, list[tuple[Swap, int]]]:
+    """Each form of a phrase, with its rows and which form it is."""
+    index: dict[str, list[tuple[Swap, int]]] = {}
+    for swap in swaps("en"):
+        for number, form in enumerate(inflect.forms(swap.phrase.lower(), swap.kind)):
+            index.setdefault(form, []).append((swap, number))
+    return index
+
+
+def vetted_places(text: str) -> Iterator[Place]:
+    spans = units(text, "")
+    written = [text[start:end].replace("’", "'") for start, end in spans]
+    words = [word.lower() for word in written]
+    sentence = {*words, *["<negation>"] * any(word in NEGATIONS or word.endswith("n't") for word in words)}
+    for first in range(len(words)):
+        for last in range(first, min(first + _LONGEST, len(words))):
+            rows, start, end = _index().get(" ".join(words[first : last + 1])), spans[first][0], spans[last][1]
+            if not rows or not spaced.stands_free(text, start, end, words[first - 1] if first else ""):
+                continue
+            setting = Setting(_classes(written, last + 1), _classes(written, first - 1), sentence)
+            clause = words[max(first - 3, 0) : first]
+            found = [
+                inflect.forms(other, swap.kind)[form]
+                for swap, form in rows
+                if swap.fits(setting) and _is_kind(swap, form, setting, clause)
+                for other in swap.paraphrases
+            ]
+            yield from [Place(start, end, 0, "|".join(map(re.escape, found)), True)] * bool(found)
+
+
+def _classes(written: list[str], n: int) -> set[str]:
+    """The word at a position, and the classes that it is in."""
+    word = written[n].lower() if 0 <= n < len(written) else ""
+    if not word[:1].isalnum():
+        return {word, "<start>", "<end>"}
+    name = written[n].istitle() and word not in GRAMMAR and "'" not in word
+    subject = word.partition("'")[0] in _SUBJECTS
+    possessive = word in word_set("my your his her its our their") or word.endswith("'s") and word not in BE
+    number, negated = word in NUMBERS or word.isdigit(), word.endswith("n't")
+    tests = {
+        "<name>": name,
+        "<subject>": word in _SUBJECTS - {"it"},
+        "<pronoun>": word in _PRONOUNS,
+        "<possessive>": possessive,
+        "<determiner>": word in DETERMINERS,
+        "<object>": word in DETERMINERS or word in _PRONOUNS or name or possessive,
+        "<clause>": subject or name or word in ("there", "that's"),
+        "<be>": word in BE or word in ("isn't", "wasn't", "aren't", "weren't"),
+        "<wh>": word in _WH,
+        "<number>": number,
+        "<ing>": word.endswith("ing") and not word.endswith("thing"),
+        "<word>": not (word in GRAMMAR or word in NEGATIONS or name or number or negated or subject),
+        "n't": negated,
+        "'ll": word.endswith("'ll"),
+        "'d": word.endswith("'d"),
+    }
+    return {word, *(label for label, holds in tests.items() if holds)}
+
+
+def _is_kind(swap: Swap, form: int, setting: Setting, clause: list[str]) -> bool:
+    """Whether the neighbours allow the word to be what its row says, in that form."""
+    after, before, _ = setting
+    modified = bool(before & {"<determiner>", "<possessive>", "<number>"}) or any(map(_is_adjective, before))
+    if swap.kind == "noun":
+        opens = modified or "^" in swap.conditions or form and bool(before & {"<start>", *PARTICLES} - {"to"})
+        ends = "<word>" not in after or any(word in _VERBS or word.endswith("ed") for word in after)
+        return bool(opens and ends)
+    if swap.kind == "adjective":
+        opens = modified or bool(before & {"<be>", "<subject>", "not", "that", *DEGREE, *_LINKING, *PARTICLES})
+        return (opens or "^" in swap.conditions) and ("+" in swap.conditions or not after & PARTICLES)
+    if swap.kind == "verb":
+        auxiliary = any(word in BE or word in HAVE or re.fullmatch("(ha|is|was|are).*n't", word) for word in clause)
+        fits = {inflect.PAST: not auxiliary, inflect.PARTICIPLE: auxiliary, inflect.GERUND: auxiliary}
+        subject = bool(before & {"this", "that"})
+        return (subject or not modified) and not before & (PARTICLES - {"to"}) and fits.get(form, "<be>" not in before)
+    return True
+
+
+def _is_adjective(word: str) -> bool:
+    return word in _PLAIN_ADJECTIVES or any(swap.kind == "adjective" for swap, _ in _index().get(word, ()))

@@ -1,0 +1,62 @@
+"""Common words have many senses, so swaps.tsv says which of their paraphrases are safe, and next to what.
+
+A row has a language, a kind of word, phrases, their paraphrases (none: the phrases swap with each other), and
+conditions. A condition is a sign and then a word or a <class>:
+
+    +  comes next        ^  comes just before        ~  is in the sentence      (one of each sign must hold)
+    -  doesn't come next !  doesn't come just before /  isn't in the sentence   (all must hold)
+"""
+
+from collections.abc import Iterator, Set
+from functools import cache
+from typing import NamedTuple
+
+from ppdb.tables import packaged_rows
+
+
+class Place(NamedTuple):
+    """A stretch of a sentence that may be replaced."""
+
+    start: int
+    end: int
+    # The parts of speech that it can have here; 0 if nothing says.
+    pos: int = 0
+    # What the paraphrase must look like.
+    pattern: str = ""
+    # Whether the pattern admits only what swaps.tsv vouches for.
+    vetted: bool = False
+
+
+class Setting(NamedTuple):
+    """The words and classes after a phrase, before it, and anywhere in its sentence."""
+
+    after: Set[str]
+    before: Set[str]
+    sentence: Set[str]
+
+
+class Swap(NamedTuple):
+    kind: str
+    phrase: str
+    paraphrases: list[str]
+    conditions: dict[str, set[str]]
+
+    def fits(self, setting: Setting) -> bool:
+        return all(
+            (wanted not in self.conditions or self.conditions[wanted] & found)
+            and found.isdisjoint(self.conditions.get(barred, ()))
+            for (wanted, barred), found in zip(("+-", "^!", "~/"), setting)
+        )
+
+
+@cache
+def swaps(lang: str) -> list[Swap]:
+    return [swap for row in packaged_rows(__package__, "swaps.tsv") if row[0] == lang for swap in _parse(*row[1:])]
+
+
+def _parse(kind: str, phrases: str, paraphrases: str = "", conditions: str = "") -> Iterator[Swap]:
+    signed: dict[str, set[str]] = {}
+    for condition in conditions.split():
+        signed.setdefault(condition[0], set()).add(condition[1:])
+    for phrase in phrases.split(","):
+        yield Swap(kind, phrase, [other for other in (paraphrases or phrases).split(",") if other != phrase], signed)
