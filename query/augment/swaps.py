@@ -45,16 +45,17 @@ class Swap(NamedTuple):
         return all(
             (wanted not in self.conditions or self.conditions[wanted] & found)
             and found.isdisjoint(self.conditions.get(barred, ()))
-            for (wanted, barred), found in zip(("+-", "^!", "~/"), setting)
+            for (wanted, barred), found in zip((("+", "-"), ("^", "!"), ("~", "/")), setting)
         )
 
 
 @cache
 def swaps(lang: str) -> list[Swap]:
-    return [swap for row in packaged_rows(__package__, "swaps.tsv") if row[0] == lang for swap in _parse(*row[1:])]
+    return [swap for row in packaged_rows(__package__, "swaps.tsv") if row[0] == lang for swap in _parse(row)]
 
 
-def _parse(kind: str, phrases: str, paraphrases: str = "", conditions: str = "") -> Iterator[Swap]:
+def _parse(row: list[str]) -> Iterator[Swap]:
+    kind, phrases, paraphrases, conditions = [*row, "", ""][1:5]
     signed: dict[str, set[str]] = {}
     for condition in conditions.split():
         signed.setdefault(condition[0], set()).add(condition[1:])
