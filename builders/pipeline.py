@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import filelock
-
 from ppdb import catalog, extras
-from ppdb.builders import edges
+from ppdb.builders import edges, work_folder
 from ppdb.builders.align.statistical import align_statistically
 from ppdb.builders.arrays import Arrays
 from ppdb.builders.bitext import Bitext, prepare
+from ppdb.builders.estimate import estimate, free_gigabytes
 from ppdb.builders.examples import Linked, collect_examples
-from ppdb.builders.phrases.extract import extract_moses, extract_tight
+from ppdb.builders.memory import parse_size
+from ppdb.builders.phrases.extract import extract
 from ppdb.builders.plan import Parallel, Plan, language_pairs, make_plan
 from ppdb.builders.publish import publish
 from ppdb.builders.rank import candidates, lists, traits
@@ -25,9 +25,10 @@ from ppdb.builders.sources.corpus import ReadOptions
 from ppdb.builders.target import check_target
 from ppdb.builders.workspace import Stage, Workspace, fingerprint
 from ppdb.choices import METHODS, check_choice, check_count
-from ppdb.errors import InputError, ResourceError, summary
+from ppdb.errors import InputError
 from ppdb.files import StrPath
 from ppdb.records import EncoderSettings
+from ppdb.units import amount, duration
 from ppdb.version import VERSION
 
 # Without a GPU, `best` shows the models only this many sentence pairs, and this many phrases a language.
@@ -55,6 +56,8 @@ class BuildReport(NamedTuple):
     corpora: list[CorpusReport]
     languages: dict[str, dict[str, int]]
     seconds: dict[str, float]
+    work_dir: Path = Path()
+    work_bytes: int = 0
 
 
 @dataclass(frozen=True)
@@ -73,6 +76,8 @@ class Settings:
             model, layer, device, precision = self.encoder
             parts |= {"encoder": Path(model).name, "layer": layer or "auto", "device": device, "precision": precision}
             parts["neural"] = "all" if self.neural_pairs is None else self.neural_pairs
+        if any(parallel.tokenized for parallel in plan.parallels):
+            parts["given"] = fingerprint([one.identity for one in plan.parallels if one.linked])[:8]
         return "|".join(f"{name}:{value}" for name, value in {**parts, "inputs": plan.inputs[:8]}.items())
 
 
@@ -93,21 +98,32 @@ def build(
     encoding: str | None = None,
     columns: Sequence[str | int] | None = None,
     progress: bool = False,
+    memory: str | None = None,
+    scheduler: str | None = None,
+    tokenized: bool = False,
+    links: StrPath | Sequence[StrPath] = (),
 ) -> BuildReport:
     """Build a database of `lang` and its pivot languages. With no corpus, the starter data is used.
 
-    The arguments are those of `ppdb build`; `neural_pairs` is a number or "all".
+    The arguments are those of `ppdb build`; `neural_pairs` is a number or "all", and `memory` a size like "4G".
     """
-    corpus, dictionaries = _several(corpus), _several(dictionaries)
+    corpus, dictionaries, links = _several(corpus), _several(dictionaries), _several(links)
     choices = language_pairs(lang, _several(pivots))
     _check(method, neural_pairs, keep, dictionaries)
-    space = Workspace(Path(), workers, progress)
-    plan = make_plan(space, choices, corpus, dictionaries, ReadOptions(encoding, columns), method != "paper")
+    if scheduler:
+        extras.require("cluster", "--scheduler")
+    space = Workspace(Path(), workers, progress, _memory_limit(memory, method))
+    plan = make_plan(
+        space, choices, corpus, dictionaries, ReadOptions(encoding, columns, tokenized, links), method != "paper"
+    )
     path = Path(db).expanduser() if db else catalog.default_path(plan.languages)
     check_target(path, plan.inputs, force)
-    settings = settle(method, keep, neural_pairs, encoder)
-    space.root = Path(work_dir) if work_dir else catalog.cache_folder() / "work" / fingerprint(str(path.resolve()))
-    with _working(space):
+    space.root = Path(work_dir).expanduser().absolute() if work_dir else work_folder.default_folder(path)
+    if links and neural_pairs is None and method == "best":
+        neural_pairs = 0
+    with work_folder.holding(space.root), _scheduled(space, scheduler):
+        settings = space.call(settle, method, keep, neural_pairs, encoder)
+        _forecast(space, plan, settings)
         sources, linked, reports = gather(space, plan, settings)
         scoring = lists.PRODUCT if method == "paper" else lists.RANKER
         ranked = {
@@ -119,7 +135,15 @@ def build(
         catalog.reserve(path)
         stored = publish(space, path.resolve(), describe(plan, settings, reports), ranked, examples, keep)
         space.prune()
-    return BuildReport(path, stored["signature"], reports, stored["languages"], space.seconds)
+        kept = work_folder.size_of(space.root)
+    return BuildReport(path, stored["signature"], reports, stored["languages"], space.seconds, space.root, kept)
+
+
+def _memory_limit(memory: str | None, method: str) -> int | None:
+    least = 1000 if method == "statistical" else 2000
+    if memory is not None and parse_size(memory) < least:
+        raise InputError(f"--method {method} can't run in {memory}; give --memory {least // 1000}G or more")
+    return None if memory is None else parse_size(memory)
 
 
 def _several(items: Any) -> list[Any]:
@@ -155,21 +179,30 @@ def settle(method: str, keep: int, neural_pairs: int | str | None, encoder: Enco
 
 
 @contextmanager
-def _working(space: Workspace) -> Iterator[None]:
-    """Hold the work folder against another build, and explain a failure to write in it."""
-    try:
-        space.root.mkdir(parents=True, exist_ok=True)
-        with filelock.FileLock(space.root / "lock", timeout=0):
-            yield
-    except filelock.Timeout:
-        raise ResourceError(
-            f"another build is using {space.root}; wait for it, or give another --db and --work-dir"
-        ) from None
-    except OSError as error:
-        raise ResourceError(
-            f"cannot write {error.filename or space.root} ({summary(error)}); free some disk space or give "
-            "another --work-dir, then run again"
-        ) from None
+def _scheduled(space: Workspace, scheduler: str | None) -> Iterator[None]:
+    if not scheduler:
+        yield
+        return
+    from ppdb.builders.cluster import connect
+
+    with connect(scheduler, space.root, space.say) as space.cluster:
+        yield
+
+
+def _forecast(space: Workspace, plan: Plan, settings: Settings) -> None:
+    size, pairs = (sum(getattr(one, field) for one in plan.parallels) for field in ("megabytes", "pairs"))
+    budget = pairs if settings.neural_pairs is None else settings.neural_pairs * len(plan.parallels)
+    device, workers = (
+        settings.encoder and settings.encoder.device,
+        space.cluster.threads() if space.cluster else space.workers,
+    )
+    seconds, disk = estimate(size, plan.dictionary_megabytes, min(budget / pairs, 1) if device else 0, device, workers)
+    space.say(
+        f"estimated from scratch: about {duration(seconds)} and {amount(disk * 1e9)} of disk in {space.root}, "
+        f"within {amount(space.memory.limit * 1e6)} of memory"
+    )
+    if disk > (free := free_gigabytes(space.root)):
+        space.say(f"warning: only {amount(free * 1e9)} of that disk is free; a larger one can be given with --work-dir")
 
 
 def gather(space: Workspace, plan: Plan, settings: Settings) -> tuple[list[Stage], list[Linked], list[CorpusReport]]:
@@ -191,7 +224,7 @@ def gather(space: Workspace, plan: Plan, settings: Settings) -> tuple[list[Stage
 
 
 def _read(space: Workspace, parallel: Parallel) -> Bitext:
-    bitext = prepare(space, parallel.languages, parallel.identity, parallel.pairs)
+    bitext = prepare(space, parallel.languages, parallel.identity, parallel.rows, parallel.tokenized)
     if not bitext.sizes:
         reasons = ", ".join(f"{count} {reason}" for reason, count in bitext.stage.facts["dropped"].items())
         raise InputError(f"no usable sentence pair is left ({reasons}); give one sentence and its translation a line")
@@ -202,30 +235,28 @@ def _align_neurally(space: Workspace, parallel: Parallel, bitext: Bitext, settin
     if settings.encoder is None or settings.neural_pairs == 0:
         return None
     from ppdb.builders.align.neural import align_neurally
-    from ppdb.encoder import shared_encoder
+    from ppdb.encoder import forget_encoder
 
     try:
         return align_neurally(space, "-".join(parallel.languages), bitext, settings.encoder, settings.neural_pairs)
     finally:
-        shared_encoder.cache_clear()
+        forget_encoder()
 
 
 def _phrase_pairs(
     space: Workspace, parallel: Parallel, bitext: Bitext, neural: Stage | None, method: str
 ) -> tuple[Stage, list[Stage]]:
-    languages, name = parallel.languages, "-".join(parallel.languages)
-    if method == "paper":
-        assert neural is not None
-        ibm2 = align_statistically(space, name, bitext, "ibm2")
-        return ibm2, [
-            extract_moses(space, languages, bitext, ibm2, "links", edges.STATISTICAL),
-            extract_moses(space, languages, bitext, neural, "pmi", edges.NEURAL),
-        ]
-    links = {edges.STATISTICAL: align_statistically(space, name, bitext, "hmm")}
-    if neural:
-        links[edges.NEURAL] = align_statistically(space, name, bitext, "fused", neural=neural)
-    extracted = [extract_tight(space, languages, bitext, stage, "links", channel) for channel, stage in links.items()]
-    return links[max(links)], extracted
+    """The best links, and the edges of each aligner. A user's own links stand in for the statistical ones."""
+    name, tight = "-".join(parallel.languages), method != "paper"
+    statistical = (
+        bitext.stage if parallel.linked else align_statistically(space, name, bitext, "hmm" if tight else "ibm2")
+    )
+    links = [(statistical, "links", edges.STATISTICAL)]
+    if neural and tight:
+        links.append((align_statistically(space, name, bitext, "fused", neural=neural), "links", edges.NEURAL))
+    elif neural:
+        links.append((neural, "pmi", edges.NEURAL))
+    return links[-tight][0], [extract(space, parallel.languages, bitext, *found, tight) for found in links]
 
 
 def lexicon(space: Workspace, lang: str, sources: list[Stage], settings: Settings) -> Lexicon:
@@ -238,9 +269,10 @@ def lexicon(space: Workspace, lang: str, sources: list[Stage], settings: Setting
     graph = build_graph(space, lang, sources, aligners, pooled=True)
     stages = [propose(space, lang, graph, candidates.PROPOSED, candidates.DAMPING), traits.describe(space, lang, graph)]
     if settings.encoder:
-        from ppdb.builders.rank.vectors import embed
+        from ppdb.builders.rank.vectors import embed, forget_model
 
         stages.append(embed(space, lang, graph, settings.encoder, settings.embedded_phrases))
+        forget_model()
     return Lexicon(lang, Graph(graph.folder), *(Arrays(stage.folder) for stage in stages))
 
 

@@ -4,12 +4,15 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice, zip_longest
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from ppdb.builders.bitext import Rows
 from ppdb.builders.sources import jmdict, starter
 from ppdb.builders.sources.corpus import Corpus, LanguagePair, ReadOptions, find_corpora
 from ppdb.builders.sources.dictionary import inspect_dictionary, read_dictionary, read_starter_dictionary
+from ppdb.builders.sources.given_links import with_links
 from ppdb.builders.workspace import Stage, Workspace, fingerprint
 from ppdb.errors import InputError
 from ppdb.files import StrPath, open_bytes, sha256
@@ -23,7 +26,12 @@ class Parallel(NamedTuple):
     languages: LanguagePair
     # Changes whenever the pairs could.
     identity: object
-    pairs: Callable[[], Iterable[tuple[str, str]]]
+    rows: Rows
+    # About how much text there is.
+    megabytes: float
+    pairs: float
+    tokenized: bool = False
+    linked: bool = False
 
 
 @dataclass(frozen=True)
@@ -32,6 +40,7 @@ class Plan:
     parallels: list[Parallel]
     dictionaries: list[Callable[[], Stage]]
     sources: list[Source]
+    dictionary_megabytes: float
 
     @property
     def inputs(self) -> str:
@@ -66,16 +75,28 @@ def make_plan(
     starter_dictionary: bool,
 ) -> Plan:
     languages = stored_languages(choices)
-    digests = {path: _digest(path) for path in (*corpus, *dictionaries)}
+    digests = {path: _digest(path) for path in (*corpus, *dictionaries, *options.links)}
     sources = [Source(Path(path).name, digests[path]) for path in corpus]
     readers: list[Callable[[], Stage]] = []
     if corpus:
         corpora = find_corpora(corpus, choices, options)
-        parallels = [_given(pair, [one for one in corpora if one.languages == pair], digests) for pair in choices]
+        if options.links and len(options.links) != len(corpora):
+            raise InputError(
+                f"there are {len(options.links)} --links for {len(corpora)} corpora; give one for each, in order"
+            )
+        both = list(zip_longest(corpora, options.links))
+        parallels = [
+            _given(pair, [two for two in both if two[0].languages == pair], digests, options) for pair in choices
+        ]
+    elif options.links or options.tokenized:
+        raise InputError("--links and --tokenized describe a corpus, and there is none; give its files")
     else:
         starter.check_languages(languages)
         pairs = map(_english_last, choices)
-        parallels = [Parallel(pair, starter.ARCHIVE.sha256, partial(starter.pairs, space, pair)) for pair in pairs]
+        parallels = [
+            Parallel(pair, starter.ARCHIVE.sha256, partial(starter.pairs, space, pair), *starter.size(pair))
+            for pair in pairs
+        ]
         sources.append(starter.TATOEBA)
         if starter_dictionary:
             readers.append(partial(read_starter_dictionary, space, languages))
@@ -85,7 +106,8 @@ def make_plan(
         readers.append(partial(read_dictionary, space, path, digests[path], table, languages))
         credit = () if table else (jmdict.CREDIT, jmdict.LICENCE)
         sources.append(Source(Path(path).name, digests[path], *credit))
-    return Plan(languages, parallels, readers, sources)
+    size = sum(map(_megabytes, dictionaries)) + starter.DICTIONARY_MEGABYTES * (starter_dictionary and not corpus)
+    return Plan(languages, parallels, readers, sources, size)
 
 
 def _digest(path: StrPath) -> str:
@@ -97,13 +119,37 @@ def _digest(path: StrPath) -> str:
     return sha256(path)
 
 
-def _given(pair: LanguagePair, corpora: list[Corpus], digests: dict[StrPath, str]) -> Parallel:
+def _megabytes(path: StrPath) -> float:
+    with open(path, "rb") as raw, open_bytes(path) as stream:
+        packed = raw.read(8) != stream.read(8)
+    return os.path.getsize(path) * (3.5 if packed else 1) / 1e6
+
+
+def _given(
+    pair: LanguagePair, corpora: list[tuple[Corpus, StrPath | None]], digests: dict[StrPath, str], options: ReadOptions
+) -> Parallel:
     if not corpora:
         raise InputError(f"none of the corpora is {'-'.join(pair)}; give one, or leave out --pivot {pair[1]}")
-    step = 1 if _english_last(pair) == pair else -1
+    turn = _english_last(pair) != pair
 
-    def pairs() -> Iterable[tuple[str, str]]:
-        return (row[::step] for one in corpora for row in one.pairs())  # type: ignore[misc]
+    def rows() -> Iterable[tuple[Any, ...]]:
+        for one, links in corpora:
+            pairs = ((trg, src) for src, trg in one.pairs()) if turn else one.pairs()
+            yield from with_links(pairs, links, options.encoding, one.swapped != turn) if links else pairs
 
-    identity = [one._replace(paths=tuple(digests[path] for path in one.paths)) for one in corpora]
-    return Parallel(_english_last(pair), identity, pairs)
+    identity = [
+        (one._replace(paths=tuple(digests[path] for path in one.paths)), links and digests[links])
+        for one, links in corpora
+    ]
+    size = sum(_megabytes(path) for one, _ in corpora for path in one.paths)
+    sample = [len(f"{src} {trg} ".encode()) for src, trg in islice(corpora[0][0].pairs(), 100)]
+    linked = bool(options.links)
+    return Parallel(
+        _english_last(pair),
+        identity,
+        rows,
+        size,
+        size * 1e6 * len(sample) / sum(sample),
+        options.tokenized or linked,
+        linked,
+    )

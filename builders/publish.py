@@ -27,10 +27,9 @@ def publish(
 
 
 def ranked_records(space: Workspace, lang: str, stage: Stage, keep: int) -> Iterator[Record]:
-    if stage.shards():
-        query = f"FROM read_parquet($1) WHERE octet_length(key) <= {MAX_KEY_BYTES} ORDER BY key, origin"
-        rows = space.bar(space.rows(query, stage.shards()), f"store {lang}", unit=" entries")
-        yield from (_combine(lang, list(group), keep) for _, group in groupby(rows, itemgetter(0)))
+    query = f"FROM read_parquet($1) WHERE octet_length(key) <= {MAX_KEY_BYTES} ORDER BY key, origin"
+    rows = space.bar(space.rows(query, stage.shards()), f"store {lang}", unit=" entries")
+    yield from (_combine(lang, list(group), keep) for _, group in groupby(rows, itemgetter(0)))
 
 
 def _combine(lang: str, rows: list[tuple[Any, ...]], keep: int) -> Record:

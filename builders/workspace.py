@@ -2,27 +2,39 @@
 
 import hashlib
 import json
+import os
 import shutil
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import duckdb
 import joblib
 from tqdm import tqdm
 
 import ppdb
-from ppdb.errors import InputError, ResourceError
+from ppdb.builders import memory, runners
+from ppdb.errors import InputError, ResourceError, summary
 from ppdb.files import replacing
+
+if TYPE_CHECKING:
+    from ppdb.builders.cluster import Cluster
 
 T = TypeVar("T")
 MARKER = "done.json"
+# The folder of the encoder's results, which outlive the stages.
+CHUNKS = "encoder-results"
+# Tells our folders from a user's own, which a work folder may hold too.
+_SUFFIX = ".stage"
+STAGES = "*-" + "[0-9a-f]" * 16 + _SUFFIX
+# What a task holds unless its stage says otherwise, in megabytes.
+_TASK = 200
 
 
 def fingerprint(*parts: object) -> str:
@@ -51,11 +63,15 @@ class Stage:
         return self.folder.name
 
     def shards(self) -> list[Path]:
-        return sorted(self.folder.glob("part-*.parquet"))
+        return shards_in(self.folder)
 
 
 def shard_path(folder: Path, number: int) -> Path:
     return folder / f"part-{number:06}.parquet"
+
+
+def shards_in(folder: Path) -> list[Path]:
+    return sorted(folder.glob("part-*.parquet"))
 
 
 class Workspace:
@@ -69,8 +85,8 @@ class Workspace:
         self.root = root
         self.workers: int = workers or joblib.cpu_count()
         self.progress = progress
-        # What DuckDB may hold before it spills.
-        self.memory_mb = memory_mb or max(1500, 400 * self.workers)
+        self.memory = memory.Budget(memory_mb or memory.default_limit(self.workers))
+        self.cluster: Cluster | None = None
         self.seconds: dict[str, float] = {}
         self.used: set[Path] = set()
 
@@ -86,81 +102,121 @@ class Workspace:
     def timed(self, label: str) -> Iterator[None]:
         start = time.perf_counter()
         yield
+        memory.release()
         self.seconds[label] = time.perf_counter() - start
         self.say(f"{label:<28}{self.seconds[label]:7.1f} s")
 
     def stage(self, label: str, inputs: object, work: Callable[[Path], dict[str, Any] | None]) -> Stage:
         """Have `work` fill the stage's folder, then write the marker with the facts that it returns."""
         digest = fingerprint(code_digest(), label, inputs)
-        folder = self.root / f"{label.split()[0]}-{digest}"
+        folder = self.root / f"{label.split()[0]}-{digest}{_SUFFIX}"
         self.used.add(folder)
         if (folder / MARKER).exists():
-            self.say(f"{label:<28}   reused")
+            if label not in self.seconds:
+                self.say(f"{label:<28}   reused")
         else:
             with self.timed(label):
                 folder.mkdir(parents=True, exist_ok=True)
+                for leftover in folder.rglob(".*.tmp"):
+                    leftover.unlink(missing_ok=True)
                 facts = work(folder) or {}
                 with replacing(folder / MARKER) as scratch:
                     scratch.write_text(json.dumps({"fingerprint": digest, "facts": facts}))
         return Stage(label, folder, json.loads((folder / MARKER).read_text())["facts"])
 
     def map(
-        self, label: str, task: Callable[..., T], calls: Sequence[tuple[Any, ...]], threads: bool = False
-    ) -> Iterator[T]:
-        """Yield `task(*call)` in the order of `calls`. Use `threads` for kernels that release the GIL."""
-        pool = joblib.Parallel(
-            max(1, min(self.workers, len(calls))),
-            backend="threading" if threads else "loky",
-            return_as="generator",
-            batch_size=1,
-            **({} if threads else {"idle_worker_timeout": 5}),
-        )
-        try:
-            yield from self.bar(pool(joblib.delayed(task)(*call) for call in calls), label, total=len(calls))
-        except BrokenExecutor:
-            raise ResourceError(
-                "a worker died, probably for lack of memory; run again with fewer --workers to go on"
-            ) from None
-
-    def fill(
         self,
         label: str,
-        task: Callable[..., None],
-        folder: Path,
+        task: Callable[..., T],
         calls: Iterable[tuple[Any, ...]],
         threads: bool = False,
-    ) -> None:
-        """Run `task(output, *call)` for each shard of `folder` that isn't there yet."""
-        jobs: list[Any] = [(task, shard_path(folder, number), *call) for number, call in enumerate(calls)]
-        for _ in self.map(label, _write_shard, [job for job in jobs if not job[1].exists()], threads):
+        megabytes: int = _TASK,
+        most: int | None = None,
+    ) -> Iterator[T]:
+        """Yield `task(*call)` in the order of `calls`. A task may run on another machine, so it takes paths.
+
+        Use `threads` for kernels that release the GIL. `megabytes` is what one task holds, and `most` how many
+        may run here at once, if not `workers`.
+        """
+        jobs: Iterator[Callable[[], T]] = (partial(task, *call) for call in calls)
+        first = list(islice(jobs, most or self.workers))
+        workers = min(len(first), self.memory.tasks(megabytes + memory.PROCESS * (not threads)))
+        jobs = chain(first, jobs)
+        if self.cluster:
+            results = self.cluster.run(jobs)
+        elif workers <= 1:
+            results = (job() for job in jobs)
+        else:
+            results = (runners.on_threads if threads else runners.on_processes)(jobs, workers)
+        try:
+            yield from self.bar(results, label, total=len(calls) if isinstance(calls, Sized) else None)
+        finally:
+            results.close()  # type: ignore[attr-defined]
+
+    def call(self, task: Callable[..., T], *arguments: Any) -> T:
+        """Run one function where the tasks run."""
+        return next(self.cluster.run([partial(task, *arguments)])) if self.cluster else task(*arguments)
+
+    def make(self, label: str, task: Callable[..., None], calls: Iterable[tuple[Any, ...]], **options: Any) -> None:
+        """Run `task(output, ...)` for each call whose output isn't there yet. An output appears whole or not at all."""
+        missing = ((task, *call) for call in calls if not call[0].exists())
+        for _ in self.map(label, _write_whole, list(missing) if isinstance(calls, Sized) else missing, **options):
             pass
+
+    def fill(
+        self, label: str, task: Callable[..., None], folder: Path, calls: Iterable[tuple[Any, ...]], **options: Any
+    ) -> list[Path]:
+        """`make` a shard of `folder` for each call."""
+        folder.mkdir(exist_ok=True)
+        numbered = ((shard_path(folder, number), *call) for number, call in enumerate(calls))
+        self.make(label, task, list(numbered) if isinstance(calls, Sized) else numbered, **options)
+        return shards_in(folder)
 
     @contextmanager
     def sql(self) -> Iterator[duckdb.DuckDBPyConnection]:
         """A DuckDB connection that spills into the work folder."""
+        limit, spill = self.memory.for_sql(), self.root / f"spill-{os.urandom(8).hex()}{_SUFFIX}"
         config: dict[str, Any] = {
-            "threads": min(self.workers, self.memory_mb // 300),
-            "memory_limit": f"{self.memory_mb}MB",
-            "temp_directory": str(self.root / "spill"),
+            "threads": max(1, min(self.workers, limit // 300)),
+            "memory_limit": f"{limit}MB",
+            "temp_directory": str(spill),
         }
-        with duckdb.connect(config=config) as connection:
-            connection.execute("SET enable_progress_bar = false")
-            yield connection
+        try:
+            with duckdb.connect(config=config) as connection:
+                connection.execute("SET enable_progress_bar = false")
+                yield connection
+        except duckdb.OutOfMemoryException as error:
+            raise ResourceError(
+                f"out of memory or of disk to spill to ({summary(error)}); free some disk space or give more --memory, "
+                "then run again to go on"
+            ) from None
+        except duckdb.IOException as error:
+            raise OSError(summary(error)) from None
 
     def rows(self, query: str, files: Sequence[Path]) -> Iterator[tuple[Any, ...]]:
-        """Stream the rows of a query whose `$1` is a list of files."""
+        """Stream the rows of a query whose `$1` is a list of files; with no file there are none."""
+        if not files:
+            return
         with self.sql() as sql:
             sql.execute(query, [list(map(str, files))])
             while batch := sql.fetchmany(10_000):
                 yield from batch
 
     def prune(self) -> None:
-        """Delete the finished stages that this run had no use for."""
-        for folder in self.root.glob("*-" + "[0-9a-f]" * 16):
-            if folder not in self.used and (folder / MARKER).exists():
-                shutil.rmtree(folder)
+        """Delete the stages that this run had no use for."""
+        # Older releases' stages have no ending, but a marker.
+        older = (marker.parent for marker in self.root.glob(f"{STAGES.removesuffix(_SUFFIX)}/{MARKER}"))
+        for folder in {*self.root.glob(STAGES), *older} - self.used:
+            remove_stage(folder)
 
 
-def _write_shard(task: Callable[..., None], output: Path, *call: Any) -> None:
+def remove_stage(folder: Path) -> None:
+    """It is renamed first, so that a stage that is half deleted is never taken up again."""
+    doomed = folder.with_name(f"deleted-{os.urandom(8).hex()}{_SUFFIX}")
+    folder.rename(doomed)
+    shutil.rmtree(doomed)
+
+
+def _write_whole(task: Callable[..., None], output: Path, *call: Any) -> None:
     with replacing(output) as scratch:
         task(scratch, *call)

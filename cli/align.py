@@ -4,12 +4,11 @@ from typing import Any
 
 import click
 
-import ppdb
+from ppdb import extras
 from ppdb.choices import ALIGNERS, MATCHINGS, SYMMETRIZATIONS
 from ppdb.cli import options
 from ppdb.cli.output import write_json
 from ppdb.drawing import Figure, write_page
-from ppdb.links import format_links
 
 
 @click.command("align")
@@ -36,12 +35,19 @@ def align_command(style: str, neural_pairs: Any, html: str | None, **settings: A
 
     Positions count tokens from 0; --format jsonl prints the tokens too.
     """
-    pairs = ppdb.align(**settings, neural_pairs=None if neural_pairs == "all" else neural_pairs, progress=True)
-    for pair in pairs:
+    extras.require("build", "aligning")
+    from ppdb.builders.align.text import aligned_shards
+
+    pairs = []
+    for shard in aligned_shards(
+        **settings, neural_pairs=None if neural_pairs == "all" else neural_pairs, progress=True
+    ):
+        pairs += list(shard.alignments()) if html else []
         if style == "jsonl":
-            write_json(pair._asdict())
+            for pair in shard.alignments():
+                write_json(pair._asdict())
         else:
-            print(format_links(pair.links))
+            print("\n".join(shard.lines()))
     if html:
         figures = (
             Figure(f"line {number}", src, trg, [((i, i + 1), (j, j + 1)) for i, j in links])
@@ -57,5 +63,8 @@ def align_command(style: str, neural_pairs: Any, html: str | None, **settings: A
 @options.encoding
 def phrases_command(src: str, trg: str, links: str, encoding: str | None) -> None:
     """Print the Moses phrase table of tokenised text and its word links."""
-    for line in ppdb.phrase_table(src, trg, links, encoding):
-        print(line)
+    extras.require("build", "extracting phrases")
+    from ppdb.builders.phrases.moses import table_batches
+
+    for lines in table_batches(src, trg, links, encoding):
+        print("\n".join(lines))

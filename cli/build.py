@@ -1,4 +1,4 @@
-"""`ppdb build`."""
+"""`ppdb build` and `ppdb clean`."""
 
 import time
 from typing import TYPE_CHECKING, Any
@@ -8,7 +8,8 @@ import click
 import ppdb
 from ppdb.choices import METHODS
 from ppdb.cli import options
-from ppdb.cli.output import duration, holding, note
+from ppdb.cli.output import holding, note
+from ppdb.units import amount, duration
 
 if TYPE_CHECKING:
     from ppdb.builders.pipeline import CorpusReport
@@ -26,6 +27,10 @@ if TYPE_CHECKING:
 @options.force
 @click.option("--work-dir", metavar="FOLDER", help="Where finished stages are kept. Default: your cache folder.")
 @options.workers
+@click.option("--memory", metavar="SIZE", help="For all workers together, such as 4G. Default: 2G, and 1G a worker.")
+@click.option("--scheduler", metavar="URL", help="Run on this Dask cluster, which must see --work-dir.")
+@click.option("--tokenized", is_flag=True, help="The corpus is already split on spaces.")
+@click.option("--links", multiple=True, metavar="FILE", help="Your own word links of a tokenised corpus; one for each.")
 @options.encoding
 @click.option("--columns", metavar="A,B", help="The language's and the pivot's column: headings, or positions from 1.")
 @options.encoder
@@ -37,12 +42,22 @@ def build_command(columns: str | None, **settings: Any) -> None:
     """
     start = time.perf_counter()
     report = ppdb.build(**settings, columns=columns.split(",") if columns else None, progress=True)
+    elsewhere = " --work-dir" * bool(settings["work_dir"])
     note("")
     for corpus in report.corpora:
         _report_corpus(corpus)
     for lang, size in report.languages.items():
         note(f"{lang}: {holding(size)}")
-    note(f"built {report.path} ({report.path.stat().st_size / 1e6:,.1f} MB) in {duration(time.perf_counter() - start)}")
+    note(f"the work folder {report.work_dir} holds {amount(report.work_bytes)}; ppdb clean{elsewhere} clears it")
+    note(f"built {report.path} ({amount(report.path.stat().st_size)}) in {duration(time.perf_counter() - start)}")
+
+
+@click.command("clean")
+@click.option("--work-dir", metavar="FOLDER", help="The build's, if it was given one.")
+@click.option("--db", metavar="FILE", help="Only this database's. Default: every one in your cache folder.")
+def clean_command(work_dir: str | None, db: str | None) -> None:
+    """Delete the finished stages that builds keep. Databases and downloads stay."""
+    note(f"freed {amount(ppdb.clear_work(work_dir, db=db))}")
 
 
 def _report_corpus(corpus: "CorpusReport") -> None:

@@ -15,6 +15,7 @@ from ppdb.version import VERSION
 # Each command's module.
 _COMMANDS = {
     "build": "build",
+    "clean": "build",
     "query": "lookup",
     "validate": "validate",
     "explain": "validate",

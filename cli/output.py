@@ -37,9 +37,3 @@ def labels(item: Detail) -> str:
 
 def holding(size: dict[str, int]) -> str:
     return f"{size['phrases']:,} phrases, {size['pairs']:,} paraphrases"
-
-
-def duration(seconds: float) -> str:
-    if seconds < 100:
-        return f"{seconds:.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"

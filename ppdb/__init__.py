@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from ppdb.builders.phrases.moses import phrase_table as phrase_table
     from ppdb.builders.pipeline import BuildReport as BuildReport
     from ppdb.builders.pipeline import build as build
+    from ppdb.builders.work_folder import clear_work as clear_work
     from ppdb.errors import DatabaseError as DatabaseError
     from ppdb.errors import Error as Error
     from ppdb.errors import InputError as InputError
@@ -72,6 +73,7 @@ _API = {
     "query.sapphire.aligner": ("build", "Sapphire"),
     "query.sapphire.evaluate": ("build", "evaluate_sapphire"),
     "builders.pipeline": ("build", "build", "BuildReport"),
+    "builders.work_folder": ("build", "clear_work"),
     "builders.align.text": ("build", "align", "Alignment"),
     "builders.phrases.moses": ("build", "phrase_table"),
 }

@@ -1,6 +1,7 @@
 """Contextual subword vectors from a Hugging Face encoder, running only the layers needed."""
 
-from collections.abc import Iterator, Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -8,13 +9,17 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 import transformers
+from torch.nn import functional
 
+from ppdb import packed
 from ppdb.errors import InputError, ResourceError, summary
 from ppdb.records import EncoderSettings
 
 ALIASES = {"mbert": "google-bert/bert-base-multilingual-cased", "xlmr": "FacebookAI/xlm-roberta-base"}
 # Subwords in one batch. On a CPU a larger batch falls out of the cache and gains nothing.
 _BATCH_SUBWORDS = {"cpu": 1536, "mps": 8192, "cuda": 32768}
+# Held by the thread that loads a model.
+LOADING = threading.Lock()
 
 
 class Encoded(NamedTuple):
@@ -99,7 +104,7 @@ class Encoder:
 
     def __init__(self, settings: EncoderSettings) -> None:
         self.settings = settings = resolve(settings)
-        config = check_model(settings)
+        config, self._tokenising = check_model(settings), threading.Lock()
         with loading(settings.model):
             self.tokenizer = pretrained(transformers.AutoTokenizer, settings.model)
             dtype = getattr(torch, settings.precision)
@@ -115,46 +120,84 @@ class Encoder:
 
     def encode(self, sentences: Sequence[Sequence[str]]) -> list[Encoded]:
         """Encode tokenised sentences. One past the model's length is encoded in windows, never cut."""
+        return [Encoded(vectors.cpu().numpy(), words) for vectors, words in self.encode_on_device(sentences)]
+
+    @torch.inference_mode()
+    def encode_on_device(self, sentences: Sequence[Sequence[str]]) -> list[tuple[torch.Tensor, np.ndarray]]:
         if not sentences:
             return []
-        pieces = self.tokenizer(
-            [list(words) or [""] for words in sentences],
-            is_split_into_words=True,
-            add_special_tokens=False,
-            verbose=False,
-        )
-        windows = [np.array_split(ids, -(-len(ids) // self._window) or 1) for ids in pieces["input_ids"]]
-        vectors = iter(self._run([window.tolist() for parts in windows for window in parts]))
-        return [
-            Encoded(np.concatenate([next(vectors) for _ in parts]), np.array(pieces.word_ids(n), np.int32))
-            for n, parts in enumerate(windows)
-        ]
+        with self._tokenising:
+            pieces = self.tokenizer(
+                [list(words) or [""] for words in sentences],
+                is_split_into_words=True,
+                add_special_tokens=False,
+                verbose=False,
+            )
+        windows = [self._windows(ids) for ids in pieces["input_ids"]]
+        vectors = iter(self._run([window for parts in windows for window in parts]))
+        joined = (next(vectors) if len(parts) == 1 else torch.cat([next(vectors) for _ in parts]) for parts in windows)
+        return [(found, np.array(pieces.word_ids(n), np.int32)) for n, found in enumerate(joined)]
 
-    def _run(self, rows: list[list[int]]) -> list[np.ndarray]:
-        """Unit vectors for each row of subword ids, computed in length-sorted batches."""
-        budget = _BATCH_SUBWORDS.get(self.model.device.type, _BATCH_SUBWORDS["cpu"])
-        order = sorted(range(len(rows)), key=lambda n: -len(rows[n]))
-        done: dict[int, np.ndarray] = {}
-        while len(done) < len(order):
-            longest = len(rows[order[len(done)]]) + 2
-            batch = order[len(done) : len(done) + max(1, budget // longest)]
-            batch = [n for n in batch if len(rows[n]) + 2 >= 0.85 * longest]
-            states = self._forward([self._before + rows[n] + self._after for n in batch])
-            for n, state in zip(batch, states[:, len(self._before) :]):
-                done[n] = state[: len(rows[n])]
+    def _windows(self, ids: list[int]) -> list[list[int]]:
+        if len(ids) <= self._window:
+            return [ids]
+        return [part.tolist() for part in np.array_split(ids, -(-len(ids) // self._window))]
+
+    def _run(self, rows: list[list[int]]) -> list[torch.Tensor]:
+        """Unit vectors for each row of subword ids, computed in length-sorted batches of about equal size."""
+        framed, done = [self._before + row + self._after for row in rows], dict[int, torch.Tensor]()
+
+        def run(batch: list[int]) -> None:
+            for n, states in zip(batch, self._forward([framed[n] for n in batch])):
+                done[n] = states[len(self._before) :][: len(rows[n])]
+
+        order = np.argsort([-len(row) for row in framed], kind="stable")
+        ends = np.cumsum([len(framed[n]) for n in order])
+        count = -(-ends[-1] // _BATCH_SUBWORDS.get(self.model.device.type, _BATCH_SUBWORDS["cpu"]))
+        for batch in np.split(order, np.searchsorted(ends, np.arange(1, count) * ends[-1] / count, "right")):
+            if len(batch):
+                halving(run, batch.tolist())
         return [done[n] for n in range(len(rows))]
 
-    def _forward(self, rows: list[list[int]]) -> np.ndarray:
-        width, pad = max(1, len(rows[0])), self.tokenizer.pad_token_id or 0
+    def _forward(self, rows: list[list[int]]) -> Sequence[torch.Tensor]:
+        """The longest row comes first."""
+        if packed.supports(self.model.config):
+            return functional.normalize(packed.forward(self.model, rows).float(), dim=-1).split(list(map(len, rows)))
+        width, pad, device = max(1, len(rows[0])), self.tokenizer.pad_token_id or 0, self.model.device
         ids = torch.tensor([row + [pad] * (width - len(row)) for row in rows])
         mask = torch.arange(width) < torch.tensor([len(row) for row in rows])[:, None]
-        with torch.inference_mode():
-            device = self.model.device
-            states = self.model(input_ids=ids.to(device), attention_mask=mask.to(device)).last_hidden_state
-            return torch.nn.functional.normalize(states.float(), dim=-1).cpu().numpy()
+        states = self.model(input_ids=ids.to(device), attention_mask=mask.to(device)).last_hidden_state
+        return functional.normalize(states.float(), dim=-1).unbind()
 
 
-@lru_cache(1)
+def halving(work: Callable[[list[int]], None], batch: list[int]) -> None:
+    """Do a batch, or if the GPU has no room for it, each half."""
+    try:
+        return work(batch)
+    except RuntimeError as error:  # MPS has no class of its own for this.
+        if not isinstance(error, torch.OutOfMemoryError) and "out of memory" not in str(error):
+            raise
+        if len(batch) == 1:
+            raise ResourceError("the GPU has no room for one sentence; free its memory, or give --device cpu") from None
+    halving(work, batch[: len(batch) // 2])
+    return halving(work, batch[len(batch) // 2 :])
+
+
+@contextmanager
+def one_thread_each() -> Iterator[None]:
+    """Around tasks that limit torch to one thread, so that their sums don't depend on the number of cores."""
+    threads = torch.get_num_threads()
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+_loaded = lru_cache(1)(Encoder)
+forget_encoder = _loaded.cache_clear
+
+
 def shared_encoder(settings: EncoderSettings) -> Encoder:
-    """One loaded model per process."""
-    return Encoder(settings)
+    """One loaded model per process, which its threads share."""
+    with LOADING:
+        return _loaded(settings)

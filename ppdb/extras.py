@@ -17,9 +17,14 @@ _BUILD = (
     "filelock",
     "lemminflect",
     "snowballstemmer",
-    "threadpoolctl",
+    "psutil",
 )
-_MODULES = {"text": _TEXT, "build": _BUILD, "neural": (*_BUILD, "torch", "transformers")}
+_MODULES = {
+    "text": _TEXT,
+    "build": _BUILD,
+    "neural": (*_BUILD, "torch", "transformers"),
+    "cluster": (*_BUILD, "distributed"),
+}
 
 
 def require(extra: str, purpose: str, otherwise: str = "") -> None:

@@ -1,14 +1,17 @@
 """Moses tokenisation for spaced languages, MeCab with IPADIC for Japanese."""
 
 import re
+import threading
 from collections.abc import Callable
 from functools import cache, lru_cache
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from ppdb import extras
 from ppdb.text import clean
 
 SENTENCE_START = "^"
+_THREAD = threading.local()
 _OPENERS = frozenset('.!?:"¿¡«')
 _SPLIT_CLITIC = re.compile(r"(?<=\w) (?=('(s|t|m|d|re|ve|ll)|n't)\b)", re.IGNORECASE)
 
@@ -41,19 +44,46 @@ def _moses(lang: str) -> Callable[[str], Tokens]:
         if lang == "en":
             # Moses would split the `'t` of text that is already tokenised a second time.
             text = _SPLIT_CLITIC.sub("", text)
-        words = moses.tokenize(text, escape=False)
-        return Tokens(words, [SENTENCE_START if word in _OPENERS else "" for word in [".", *words][:-1]])
+        return _with_starts(moses.tokenize(text, escape=False))
 
     return tokenize
 
 
-@cache
-def mecab() -> Any:
-    """This process's tagger. A node's `feature_raw` has IPADIC's fields, separated by commas."""
-    import fugashi
-    import ipadic
+def _with_starts(words: list[str]) -> Tokens:
+    return Tokens(words, [SENTENCE_START if word in _OPENERS else "" for word in [".", *words][:-1]])
 
-    return fugashi.GenericTagger(ipadic.MECAB_ARGS)
+
+def tag_tokens(words: list[str], lang: str) -> Tokens:
+    """Tag clean tokens that another tool made."""
+    if lang != "ja":
+        for n in range(1, len(words)):
+            if words[n] == "n't":  # Penn's do n't is Moses's don 't.
+                words[n - 1 : n + 1] = words[n - 1] + "n", "'t"
+        return _with_starts(words)
+    words = [word.replace(" ", "") for word in words]
+    ours = _tokenize_japanese("".join(a + " " * (a[-1] + b[:1]).isascii() for a, b in zip(words, [*words[1:], ""])))
+    ending_at = dict(zip(accumulate(map(len, ours.words)), zip(*ours)))
+    return Tokens(
+        words, [_retag(word, *ending_at.get(end, ("", ""))) for word, end in zip(words, accumulate(map(len, words)))]
+    )
+
+
+def _retag(word: str, last: str, tag: str) -> str:
+    """A token takes the tag of the morpheme that it ends with. A piece of a morpheme is an unknown noun."""
+    if not last or not word.endswith(last):
+        return "名詞,一般,*,*,*"
+    fields, _, base = tag.rpartition(",")
+    return f"{fields},{base if base == '*' else word.removesuffix(last).replace(',', '') + base}"
+
+
+def mecab() -> Any:
+    """This thread's tagger, whose nodes last until its next call. `feature_raw` has IPADIC's fields, with commas."""
+    if not hasattr(_THREAD, "tagger"):
+        import fugashi
+        import ipadic
+
+        _THREAD.tagger = fugashi.GenericTagger(ipadic.MECAB_ARGS)
+    return _THREAD.tagger
 
 
 def _tokenize_japanese(text: str) -> Tokens:

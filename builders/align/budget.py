@@ -1,54 +1,70 @@
 """Which pairs the neural aligner sees first, when it cannot see them all."""
 
-import numba
+from collections.abc import Iterator
+from pathlib import Path
+
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+import pyarrow as pa
+import pyarrow.parquet as pq
 
-from ppdb.builders.bitext import Bitext
+from ppdb.builders.align.models import kernel
+from ppdb.builders.arrays import Appender, Arrays
+from ppdb.builders.bitext import SIDES, Bitext
+from ppdb.builders.ragged import read_ragged, starts_of
+from ppdb.builders.workspace import Workspace
 
-_MAX_FAMILY = 32
+# Pairs are ranked, and the ranks cut into bands at these bounds. Inside a band they keep the corpus's order, so
+# that a large budget is read and written back in a few sweeps.
+_BANDS = [step * 10**power for power in range(1, 12) for step in (1, 2, 5)]
 
 
-def priority_order(bitext: Bitext) -> np.ndarray:
-    """Every pair's number, those that cover the most rare words first.
+def chosen_rows(
+    space: Workspace, bitext: Bitext, shards: int, budget: int | None, folder: Path
+) -> Iterator[tuple[int, int, np.ndarray]]:
+    """Yield (band, shard, rows) for the first `budget` pairs (None: all) of the first `shards` shards.
 
-    The order doesn't depend on the budget, so a larger budget extends a smaller one. Pairs that share a
-    sentence stay together, so that the sentence is encoded once.
+    The order doesn't depend on the budget, so a larger budget extends a smaller one.
     """
-    counts = [vocabulary.word_counts for vocabulary in bitext.vocabularies]
-    seen = [np.zeros(len(side)) for side in counts]
-    worths, hashes = [], []
-    for shard in bitext.stage.shards():
-        sides = bitext.words(shard)
-        (src, src_hash), (trg, trg_hash) = (_scan(*sides[n], counts[n], seen[n]) for n in range(2))
-        worths.append((src + trg) / np.sqrt(1 + sides[0].lengths + sides[1].lengths))
-        hashes.append(np.stack([src_hash, trg_hash], 1))
-    worth, family = np.concatenate(worths), _families(np.concatenate(hashes))
-    sizes = np.bincount(family)
-    shared = (np.bincount(family, worth) / sizes)[family]
-    return np.lexsort((family, -np.where(sizes[family] <= _MAX_FAMILY, shared, worth)))
+    _save_bands(space, bitext, shards, folder)
+    starts, bands = starts_of(bitext.sizes[:shards]), Arrays(folder)["bands"]
+    left = len(bands) if budget is None else budget
+    for band in range(bands.max() + 1):
+        for shard, (start, stop) in enumerate(zip(starts, starts[1:])):
+            if len(rows := np.flatnonzero(bands[start:stop] == band)[:left]):
+                left -= len(rows)
+                yield band, shard, rows
 
 
-@numba.njit(cache=True, nogil=True)
-def _scan(words: np.ndarray, starts: np.ndarray, counts: np.ndarray, seen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each sentence's worth and hash.
+def _save_bands(space: Workspace, bitext: Bitext, shards: int, folder: Path) -> None:
+    vocabularies, scratch = bitext.vocabularies, folder / "worth.parquet"
+    seen = [np.zeros(len(side["words_counts"])) for side in vocabularies]
+    with pq.ParquetWriter(scratch, pa.schema({"worth": pa.float64()})) as writer:
+        for shard in bitext.stage.shards()[:shards]:
+            sides = read_ragged(shard, *SIDES)
+            worth = sum(
+                _scan(*side.mapped(known["words"]), known["words_counts"], met)
+                for side, known, met in zip(sides, vocabularies, seen)
+            )
+            writer.write_table(pa.table({"worth": worth / np.sqrt(1 + sides[0].lengths + sides[1].lengths)}))
+    with space.sql() as sql, Appender(folder) as files:
+        sql.read_parquet(str(scratch), file_row_number=True).create_view("pairs")
+        place = "row_number() OVER (ORDER BY worth DESC, file_row_number)"
+        ranked = f"(SELECT file_row_number AS pair, {place} AS place FROM pairs)"
+        band = " + ".join(f"(place > {bound})::UTINYINT" for bound in _BANDS)
+        files.add_columns(sql, f"{ranked} ORDER BY pair", bands=band)
+    scratch.unlink()
+
+
+@kernel
+def _scan(words: np.ndarray, starts: np.ndarray, counts: np.ndarray, seen: np.ndarray) -> np.ndarray:
+    """Each sentence's worth.
 
     A word is worth less the more frequent it is and the more often it has been seen already. One that
     occurs only once is mostly a name or a typo, and counts half.
     """
-    worth, hashes = np.zeros(len(starts) - 1), np.zeros(len(starts) - 1, np.int64)
+    worth = np.zeros(len(starts) - 1)
     for n in range(len(worth)):
         for word in words[starts[n] : starts[n + 1]]:
             seen[word] += 1
             worth[n] += min(counts[word], 2) / (2 * seen[word] * np.sqrt(max(counts[word], 3)))
-            hashes[n] = hashes[n] * 6364136223846793005 + word + 1
-    return worth, hashes
-
-
-def _families(hashes: np.ndarray) -> np.ndarray:
-    """Label the pairs so that two which share a sentence have one label."""
-    src, trg = (np.unique(hashes[:, side], return_inverse=True)[1] for side in range(2))
-    trg = trg + src.max() + 1
-    graph = coo_array((np.ones(len(src), bool), (src, trg)), shape=(trg.max() + 1,) * 2)
-    return connected_components(graph, directed=False)[1][src]
+    return worth

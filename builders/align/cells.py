@@ -1,53 +1,79 @@
 """The layout that EM runs on. A cell is a source position and a target position of one sentence pair.
 
-Each cell's word pair is looked up once, here, so that no iteration hashes or searches.
+Sentence pairs of like lengths are padded into batches of LANES. Each cell's word pair is numbered once, here,
+so that no iteration hashes or searches.
 """
 
-from pathlib import Path
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
+from ppdb.builders.align.lanes import LANES
+from ppdb.builders.align.models import kernel
 from ppdb.builders.ragged import Ragged, starts_of
 
 
-class Cells(NamedTuple):
-    """A shard's sentences. Sentence pair n has a source-by-target matrix at `starts[n]` of any cell array."""
+class Batches(NamedTuple):
+    """Batch b has a [source position, target position, lane] block at `starts[b]` of a cell array."""
 
-    src: Ragged
-    trg: Ragged
+    # [batch, lane]: a sentence pair's row in the shard.
+    rows: np.ndarray
+    # [batch, side, lane]: its lengths, which are 0 in an unused lane.
+    lengths: np.ndarray
     starts: np.ndarray
-    # Each cell's word pair, numbered within the shard.
-    pairs: np.ndarray
 
 
-def index_cells(src: Ragged, trg: Ragged, scratch: Path) -> tuple[Cells, np.ndarray]:
-    """The shard's cells, mapped from the file `scratch`, and its word pairs as `source << 32 | target`."""
-    starts = starts_of(src.lengths * trg.lengths)
-    sentences = np.repeat(np.arange(len(src.lengths)), src.lengths)
-    pairs, keys = _number_pairs(src, trg, starts, sentences, np.argsort(src.values, kind="stable"))
-    np.save(scratch, pairs)
-    return Cells(src, trg, starts, np.asarray(np.load(scratch, "r"))), keys.copy()
+def make_batches(src: Ragged, trg: Ragged) -> Batches:
+    lengths = np.stack([src.lengths, trg.lengths])
+    # Bands of source lengths, each walked up and the next down by target length, leave little padding.
+    bands = (np.sqrt(lengths[0]) * 3).astype(int)
+    order = np.lexsort((np.where(bands % 2, lengths[1], -lengths[1]), bands))
+    order = order[lengths[:, order].all(0)]
+    rows = np.append(order, np.full(-len(order) % LANES, -1)).reshape(-1, LANES)
+    padded = np.ascontiguousarray((lengths[:, rows] * (rows >= 0)).transpose(1, 0, 2))
+    return Batches(rows, padded, starts_of(padded.max(2, initial=0).prod(1) * LANES))
 
 
-@numba.njit(cache=True, nogil=True)
-def _number_pairs(
-    src: Ragged, trg: Ragged, starts: np.ndarray, sentences: np.ndarray, by_word: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def number_pairs(src: Ragged, trg: Ragged, batches: Batches) -> tuple[np.ndarray, Ragged]:
+    """Each cell's word pair, from 1 (0 is padding), and each source word's target words in that order."""
+    rows = np.repeat(np.arange(len(src.lengths)), src.lengths)
+    slots = np.full(len(src.lengths), -1)
+    slots[batches.rows[batches.rows >= 0]] = np.flatnonzero(batches.rows >= 0)
+    sizes = src.values.max(initial=-1) + 1, trg.values.max(initial=-1) + 1
+    pairs, partners, counts = _number(src, trg, batches, slots, rows, np.argsort(src.values, kind="stable"), sizes)
+    return pairs, Ragged(partners, starts_of(counts))
+
+
+@kernel
+def _number(
+    src: Ragged,
+    trg: Ragged,
+    batches: Batches,
+    slots: np.ndarray,
+    rows: np.ndarray,
+    by_word: np.ndarray,
+    sizes: tuple[int, int],
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Visiting the tokens of one source word together lets a plain array stand in for a hash table."""
-    pairs, keys = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.int64)
-    latest = np.full(trg.values.max() + 1 if len(trg.values) else 0, -1, np.int32)
-    count, first_of_word, word = 0, 0, -1
+    pairs, partners = np.zeros(batches.starts[-1], np.uint32), np.empty(batches.starts[-1], np.int32)
+    counts, latest = np.zeros(sizes[0], np.int64), np.zeros(sizes[1], np.int32)
+    size, before_word, word = 0, 0, -1
+    widths = np.array([lengths[1].max() for lengths in batches.lengths], np.int64)
     for token in by_word:
         if src.values[token] != word:
-            word, first_of_word = src.values[token], count
-        n = sentences[token]
-        partners = trg.values[trg.starts[n] : trg.starts[n + 1]]
-        cell = starts[n] + (token - src.starts[n]) * len(partners)
-        for j in range(len(partners)):
-            if latest[partners[j]] < first_of_word:
-                latest[partners[j]], keys[count] = count, word << 32 | partners[j]
-                count += 1
-            pairs[cell + j] = latest[partners[j]]
-    return pairs, keys[:count]
+            word, before_word = src.values[token], size
+        row = rows[token]
+        batch, lane = divmod(slots[row], LANES)
+        if batch < 0:
+            continue
+        cell = batches.starts[batch] + (token - src.starts[row]) * widths[batch] * LANES + lane
+        for at in range(trg.starts[row], trg.starts[row + 1]):
+            partner = trg.values[at]
+            if latest[partner] <= before_word:
+                partners[size] = partner
+                size += 1
+                latest[partner] = size
+            pairs[cell] = latest[partner]
+            cell += LANES
+        counts[word] = size - before_word
+    return pairs, partners[:size], counts

@@ -1,57 +1,69 @@
 """The neural alignment stage.
 
-Pairs go to the model in fixed chunks of the priority order. A chunk's result is kept under a digest of its
+Pairs go to the model in fixed chunks of the budget's order. A chunk's result is kept under a digest of its
 text and the encoder's settings, so another method or a larger budget repeats none of the model's work.
 """
 
 import time
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, groupby, islice
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from threadpoolctl import threadpool_limits
+import torch
 
+from ppdb.batching import batches
 from ppdb.builders.align import similarity
-from ppdb.builders.align.budget import priority_order
+from ppdb.builders.align.budget import chosen_rows
 from ppdb.builders.bitext import SIDES, Bitext
-from ppdb.builders.ragged import read_ragged, starts_of
-from ppdb.builders.workspace import Stage, Workspace, fingerprint, shard_path
-from ppdb.encoder import Encoder, shared_encoder
-from ppdb.files import replacing
+from ppdb.builders.ragged import read_ragged
+from ppdb.builders.workspace import CHUNKS, Stage, Workspace, fingerprint
+from ppdb.encoder import Encoder, halving, one_thread_each, shared_encoder
 from ppdb.records import EncoderSettings
 
-CHUNK_PAIRS = 1000
+# A chunk is some seconds' work.
+CHUNK_PAIRS = {"cpu": 100, "mps": 500, "cuda": 5000}
+# Padded subwords of one side that are matched at once.
+_MATCHED_SUBWORDS = {"cpu": 2048, "mps": 16_384, "cuda": 65_536}
 # Raise this when a chunk's result would change, to retire the chunks in users' work folders.
-_REVISION = 1
+_REVISION = 2
 _SCHEMA = pa.schema({"pmi": pa.list_(pa.int32()), "simalign": pa.list_(pa.int32()), "matrix": pa.list_(pa.float32())})
 
 TokenPair = tuple[tuple[str, ...], ...]
+# A chunk, the first of its rows that a shard has, and those rows' places in the shard.
+Segment = tuple[Path, int, np.ndarray]
 
 
+@torch.inference_mode()
 def align_pairs(encoder: Encoder, pairs: Sequence[TokenPair], matching: str = "argmax") -> pa.Table:
     """For each pair, both aligners' links as flat `i, j, i, j, ...` lists, and its word-level PMI matrix."""
     distinct = list(dict.fromkeys(chain.from_iterable(pairs)))
-    encoded = dict(zip(distinct, encoder.encode(distinct)))
-    columns: dict[str, list[Any]] = {name: [] for name in _SCHEMA.names}
-    # These products are tiny; waking numpy's threads for them only takes the cores from torch's.
-    with threadpool_limits(1, "blas"):
-        for src, trg in pairs:
-            (src_vectors, src_words), (trg_vectors, trg_words) = encoded[src], encoded[trg]
-            pmi_links, simalign_links, matrix = [], [], np.zeros((len(src), len(trg)), np.float32)
-            if len(src_words) and len(trg_words):
-                cosines = src_vectors @ trg_vectors.T
-                pmi = similarity.pmi_matrix(cosines)
-                pmi_links = similarity.pmi_links(pmi, src_words, trg_words)
-                simalign_links = similarity.simalign_links(cosines, src_words, trg_words, matching)
-                matrix = similarity.word_matrix(pmi, src_words, trg_words, (len(src), len(trg)))
-            columns["pmi"].append(list(chain.from_iterable(pmi_links)))
-            columns["simalign"].append(list(chain.from_iterable(simalign_links)))
-            columns["matrix"].append(matrix.ravel())
-    return pa.table(columns, _SCHEMA)
+    encoded = dict(zip(distinct, encoder.encode_on_device(distinct)))
+    sizes = [[len(encoded[side][1]) for side in pair] for pair in pairs]
+    rows: list[Sequence[Any]] = [([], [], np.zeros(len(src) * len(trg), np.float32)) for src, trg in pairs]
+
+    def match(batch: list[int]) -> None:
+        src, trg = ([pairs[n][side] for n in batch] for side in range(2))
+        shape = max(map(len, src)), max(map(len, trg))
+        found = similarity.match([encoded[words] for words in src], [encoded[words] for words in trg], shape, matching)
+        for n, pmi, simalign, matrix in zip(batch, *found):
+            rows[n] = (
+                np.argwhere(pmi).ravel(),
+                np.argwhere(simalign).ravel(),
+                matrix[: len(pairs[n][0]), : len(pairs[n][1])].ravel(),
+            )
+
+    order = sorted((n for n in range(len(pairs)) if all(sizes[n])), key=lambda n: -max(sizes[n]))
+    while order:
+        count = max(1, _MATCHED_SUBWORDS.get(encoder.model.device.type, 2048) // max(sizes[order[0]]))
+        halving(match, order[:count])
+        order = order[count:]
+    return pa.table(dict(zip(_SCHEMA.names, map(list, zip(*rows)))), _SCHEMA)
 
 
 def align_neurally(
@@ -61,32 +73,55 @@ def align_neurally(
     settings: EncoderSettings,
     budget: int | None,
     matching: str = "argmax",
-    eligible: int | None = None,
+    shards: int | None = None,
 ) -> Stage:
-    """Align `budget` pairs (None: all) among the first `eligible`.
+    """Align `budget` pairs (None: all) among those of the first `shards` shards.
 
     The output has a row for every pair, in the bitext's shards; the rows of pairs not chosen are null.
     """
+    identity, device = (_REVISION, settings, _model_stamp(settings.model), matching), settings.device.partition(":")[0]
 
     def work(folder: Path) -> dict[str, Any]:
-        order = priority_order(bitext)
-        chosen = (order if eligible is None else order[order < eligible])[:budget]
-        identity = (_REVISION, settings, _model_stamp(settings.model), matching)
-        chunks = []
-        with space.bar(None, "neural", total=len(chosen), unit=" pairs") as bar:
-            for pairs in _chunks(bitext, chosen):
-                chunks.append(space.root / "neural" / f"{fingerprint(identity, pairs)}.parquet")
-                if not chunks[-1].exists():
-                    _align_chunk(chunks[-1], shared_encoder(settings), pairs, matching)
-                bar.update(len(pairs))
-        _scatter(folder, chunks, chosen, bitext.sizes)
+        segments, chunks = defaultdict[int, list[Segment]](list), list[Path]()
+
+        def calls() -> Iterator[tuple[Any, ...]]:
+            chosen = chosen_rows(space, bitext, shards or len(bitext.sizes), budget, folder)
+            for rows in _chunks(bitext, chosen, CHUNK_PAIRS.get(device, CHUNK_PAIRS["cpu"])):
+                pairs, first = [pair for *_, pair in rows], 0
+                chunks.append(space.root / CHUNKS / f"{fingerprint(identity, pairs)}.parquet")
+                for shard, some in groupby(rows, itemgetter(0)):
+                    segments[shard].append((chunks[-1], first, np.array([row[1] for row in some], np.uint16)))
+                    first += len(segments[shard][-1][2])
+                yield chunks[-1], settings, pairs, matching
+
+        (space.root / CHUNKS).mkdir(exist_ok=True)
+        total = min(sum(bitext.sizes[:shards]), np.inf if budget is None else budget)
+        # With two tasks on a GPU, one tokenises while the other computes.
+        at_once = space.workers if device == "cpu" else 2
+        with one_thread_each():
+            space.make(
+                "neural", _align_chunk, _counted(space, calls(), total), threads=True, megabytes=_TASK, most=at_once
+            )
+        space.fill(
+            "neural", _gather, folder, [(segments[n], size) for n, size in enumerate(bitext.sizes)], threads=True
+        )
         spent = [pq.read_schema(chunk).metadata for chunk in chunks]
         seconds, tokens = (sum(float(notes[field]) for notes in spent) for field in (b"seconds", b"tokens"))
-        all_tokens = sum(int(vocabulary.counts.sum()) for vocabulary in bitext.vocabularies)
-        return {"pairs": len(chosen), "seconds_for_all": seconds / max(tokens, 1) * all_tokens}
+        all_tokens = sum(int(vocabulary["words_counts"].sum()) for vocabulary in bitext.vocabularies)
+        return {"pairs": int(total), "seconds_for_all": seconds / at_once / max(tokens, 1) * all_tokens}
 
-    inputs = (bitext.stage.id, settings, _model_stamp(settings.model), budget, matching, eligible)
-    return space.stage(f"neural {name}", inputs, work)
+    return space.stage(f"neural {name}", (bitext.stage.id, identity, budget, shards), work)
+
+
+# A task's megabytes, with its share of the model, which is loaded only after the tasks are counted.
+_TASK = 400
+
+
+def _counted(space: Workspace, calls: Iterable[tuple[Any, ...]], total: float) -> Iterator[tuple[Any, ...]]:
+    with space.bar(None, "encoder", total=total, unit=" pairs") as bar:
+        for call in calls:
+            yield call
+            bar.update(len(call[2]))
 
 
 def _model_stamp(model: str) -> list[tuple[str, int]]:
@@ -94,36 +129,35 @@ def _model_stamp(model: str) -> list[tuple[str, int]]:
     return sorted((file.name, file.stat().st_mtime_ns) for file in Path(model).glob("*"))
 
 
-def _chunks(bitext: Bitext, chosen: np.ndarray) -> Iterator[list[TokenPair]]:
-    shards = [read_ragged(shard, *SIDES) for shard in bitext.stage.shards()]
-    firsts = starts_of(bitext.sizes)
+def _chunks(
+    bitext: Bitext, chosen: Iterable[tuple[int, int, np.ndarray]], size: int
+) -> Iterator[list[tuple[int, int, TokenPair]]]:
+    """Lists of (shard, row, pair). A chunk stays inside its band."""
+    files = bitext.stage.shards()
 
-    def pair(number: int) -> TokenPair:
-        shard = int(np.searchsorted(firsts, number, "right")) - 1
-        return tuple(
-            tuple(vocabulary.texts[token] for token in side.row(number - firsts[shard]))
-            for side, vocabulary in zip(shards[shard], bitext.vocabularies)
-        )
+    def pairs(shard: int, rows: np.ndarray) -> Iterator[tuple[int, int, TokenPair]]:
+        sides = []
+        for side, vocabulary in zip(read_ragged(files[shard], *SIDES), bitext.vocabularies):
+            texts = iter(vocabulary.strings("types", "text", np.concatenate([side.row(row) for row in rows])))
+            sides.append([tuple(islice(texts, length)) for length in side.lengths[rows]])
+        return ((shard, row, pair) for row, pair in zip(rows, zip(*sides)))
 
-    for start in range(0, len(chosen), CHUNK_PAIRS):
-        yield [pair(number) for number in chosen[start : start + CHUNK_PAIRS]]
+    for _, band in groupby(chosen, itemgetter(0)):
+        yield from batches(chain.from_iterable(pairs(shard, rows) for _, shard, rows in band), size)
 
 
-def _align_chunk(output: Path, encoder: Encoder, pairs: list[TokenPair], matching: str) -> None:
-    start = time.perf_counter()
+def _align_chunk(output: Path, settings: EncoderSettings, pairs: list[TokenPair], matching: str) -> None:
+    torch.set_num_threads(1)
+    encoder, start = shared_encoder(settings), time.perf_counter()
     table = align_pairs(encoder, pairs, matching)
     notes = {"seconds": time.perf_counter() - start, "tokens": sum(len(src) + len(trg) for src, trg in pairs)}
-    output.parent.mkdir(exist_ok=True)
-    with replacing(output) as scratch:
-        pq.write_table(table.replace_schema_metadata({k: str(v) for k, v in notes.items()}), scratch)
+    pq.write_table(table.replace_schema_metadata({k: str(v) for k, v in notes.items()}), output)
 
 
-def _scatter(folder: Path, chunks: list[Path], chosen: np.ndarray, sizes: list[int]) -> None:
-    """Put the chunks' rows back in corpus order."""
-    table = pa.concat_tables([pq.read_table(chunk) for chunk in chunks] or [_SCHEMA.empty_table()])
-    table = table.cast(pa.schema({field.name: pa.large_list(field.type.value_type) for field in _SCHEMA}))
-    table = table.combine_chunks()
-    row_of_pair = np.full(sum(sizes), -1)
-    row_of_pair[chosen] = np.arange(len(chosen))
-    for number, rows in enumerate(np.split(row_of_pair, np.cumsum(sizes)[:-1])):
-        pq.write_table(table.take(pa.array(rows, mask=rows < 0)), shard_path(folder, number))
+def _gather(output: Path, segments: list[Segment], size: int) -> None:
+    """Put the chunks' rows back in a shard's order."""
+    parts, order, done = [_SCHEMA.empty_table()], np.full(size, -1), 0
+    for chunk, first, rows in segments:
+        parts.append(pq.read_table(chunk).take(np.arange(first, first + len(rows))).cast(_SCHEMA))
+        order[rows] = np.arange(done, done := done + len(rows))
+    pq.write_table(pa.concat_tables(parts).take(pa.array(order, mask=order < 0)), output)

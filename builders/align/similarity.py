@@ -1,47 +1,79 @@
-"""Links from one pair's subword vectors: PMI-Align (Azadi et al. 2023), SimAlign (Jalili Sabet et al. 2020)."""
+"""Links from subword vectors: PMI-Align (Azadi et al. 2023) and SimAlign (Jalili Sabet et al. 2020).
+
+A batch of pairs is matched at once on the encoder's device, and only word-level results leave it.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
+import torch
+from torch.nn.utils.rnn import pad_sequence
 
-from ppdb.records import Link
+Sentence = tuple[torch.Tensor, np.ndarray]
 
 
-def pmi_matrix(cosines: np.ndarray) -> np.ndarray:
+class Matched(NamedTuple):
+    """[pair, source word, target word], padded."""
+
+    pmi: np.ndarray
+    simalign: np.ndarray
+    # The best PMI among the two words' subwords; 0 for a word that has none.
+    matrix: np.ndarray
+
+
+def match(src: list[Sentence], trg: list[Sentence], shape: tuple[int, int], matching: str) -> Matched:
+    """A sentence is its unit vectors and each one's word. `shape` has room for every pair's words."""
+    (src_vectors, src_words), (trg_vectors, trg_words) = _padded(src), _padded(trg)
+    real = (src_words >= 0)[:, :, None] & (trg_words >= 0)[:, None, :]
+    # Each subword cell's word cell. Padding goes to one more cell, which is dropped.
+    cells = torch.where(real, src_words[:, :, None] * shape[1] + trg_words[:, None, :], shape[0] * shape[1]).flatten(1)
+
+    def by_word(scores: torch.Tensor) -> torch.Tensor:
+        empty = scores.new_zeros(len(cells), shape[0] * shape[1] + 1, dtype=torch.float32)
+        return empty.scatter_reduce(1, cells, scores.flatten(1).float(), "amax", include_self=False)[:, :-1].unflatten(
+            1, shape
+        )
+
+    cosines = (src_vectors @ trg_vectors.mT).masked_fill(~real, -torch.inf)
+    pmi = _pmi(cosines).masked_fill(~real, -torch.inf)
+    # PMI-Align intersects the two directions' words, and SimAlign their subwords.
+    found = (
+        by_word(_best(pmi, 2)) * by_word(_best(pmi, 1)) > 0,
+        by_word(_simalign((cosines + 1) / 2, matching)) > 0,
+        by_word(pmi),
+    )
+    return Matched(*(part.cpu().numpy() for part in found))
+
+
+def _padded(sentences: list[Sentence]) -> tuple[torch.Tensor, torch.Tensor]:
+    vectors = pad_sequence([vectors for vectors, _ in sentences], batch_first=True)
+    words = pad_sequence([torch.from_numpy(words) for _, words in sentences], batch_first=True, padding_value=-1)
+    return vectors, words.to(vectors.device, torch.long)
+
+
+def _pmi(cosines: torch.Tensor) -> torch.Tensor:
     """Pointwise mutual information under one softmax over the whole matrix."""
-    joint = np.exp(cosines.astype(np.float64))
-    return np.log(joint * joint.sum() / np.outer(joint.sum(1), joint.sum(0)))
+    joint = cosines.exp()
+    rows, columns = joint.sum(2, keepdim=True), joint.sum(1, keepdim=True)
+    return cosines + (rows.sum(1, keepdim=True) / rows / columns).log()
 
 
-def pmi_links(pmi: np.ndarray, src_words: np.ndarray, trg_words: np.ndarray) -> list[Link]:
-    """The argmax each way, mapped to words and only then intersected."""
-    forward = zip(src_words.tolist(), trg_words[pmi.argmax(1)].tolist())
-    reverse = zip(src_words[pmi.argmax(0)].tolist(), trg_words.tolist())
-    return sorted(set(forward) & set(reverse))
+def _best(scores: torch.Tensor, axis: int) -> torch.Tensor:
+    return torch.zeros_like(scores).scatter_(axis, scores.argmax(axis, keepdim=True), 1)
 
 
-def simalign_links(
-    cosines: np.ndarray, src_words: np.ndarray, trg_words: np.ndarray, matching: str = "argmax"
-) -> list[Link]:
-    """Subwords are matched first, and the matches mapped to words."""
-    similarity = (cosines + 1) / 2
+def _simalign(similarity: torch.Tensor, matching: str) -> torch.Tensor:
     if matching == "argmax":
-        best = similarity.argmax(1)
-        rows = np.flatnonzero(similarity.argmax(0)[best] == np.arange(len(best)))
-        columns = best[rows]
-    elif matching == "match":
-        from scipy.optimize import linear_sum_assignment
+        return _best(similarity, 2) * _best(similarity, 1)
+    from scipy.optimize import linear_sum_assignment
 
-        rows, columns = linear_sum_assignment(similarity, maximize=True)
-    else:
-        from simalign import SentenceAligner
+    chosen = np.zeros(similarity.shape, np.float32)
+    for padded, marks in zip(similarity.cpu().numpy(), chosen):
+        scores = padded[: np.isfinite(padded[:, 0]).sum(), : np.isfinite(padded[0]).sum()]
+        if matching == "match":
+            marks[linear_sum_assignment(scores, maximize=True)] = 1
+        else:
+            from simalign import SentenceAligner
 
-        rows, columns = np.nonzero(SentenceAligner.iter_max(similarity))
-    return sorted(set(zip(src_words[rows].tolist(), trg_words[columns].tolist())))
-
-
-def word_matrix(scores: np.ndarray, src_words: np.ndarray, trg_words: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
-    """The best score among each word pair's subwords; 0 for a word that has no subword."""
-    rows, first_rows = np.unique(src_words, return_index=True)
-    columns, first_columns = np.unique(trg_words, return_index=True)
-    matrix = np.zeros(shape, np.float32)
-    matrix[np.ix_(rows, columns)] = np.maximum.reduceat(np.maximum.reduceat(scores, first_rows), first_columns, 1)
-    return matrix
+            marks[np.nonzero(SentenceAligner.iter_max(scores))] = 1
+    return torch.from_numpy(chosen).to(similarity.device)

@@ -1,32 +1,24 @@
 """The statistical alignment stage: IBM 1, IBM 2, the HMM, and the HMM fused with neural similarity."""
 
-import re
-import tempfile
+import shutil
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from ppdb.builders.align.em import Recipe, Trainer
+from ppdb.builders.align.em import Prior, Recipe, Trainer
 from ppdb.builders.align.expect import BY_POSTERIOR, HMM, IBM1, IBM2
-from ppdb.builders.bitext import SIDES, Bitext, Vocabulary
-from ppdb.builders.ragged import Ragged, read_ragged, write_ragged
+from ppdb.builders.bitext import Bitext
+from ppdb.builders.ragged import Ragged, read_ragged
 from ppdb.builders.workspace import Stage, Workspace, shard_path
 from ppdb.symmetrize import HEURISTICS
 
-# GIZA++'s iterations for the IBM models.
-_SCHEDULES = {
-    "ibm1": [(IBM1, 5)],
-    "ibm2": [(IBM1, 5), (IBM2, 5)],
-    "hmm": [(IBM1, 3), (HMM, 3)],
-    "fused": [(IBM1, 3), (HMM, 3)],
-}
+# The model of each iteration. The IBM models have GIZA++'s five.
+_SCHEDULES = {"ibm1": [IBM1] * 5, "ibm2": [IBM1] * 5 + [IBM2] * 5, "hmm": [IBM1] * 3 + [HMM] * 3}
 # These settings are tuned on kftt-dev.
-_AGREEMENT = Recipe(agree=True, smoothing=1e-3, identity=1.0, null_odds=0.3, jump_words=100, temper=0.8)
+_AGREEMENT = Recipe("stems", agree=True, smoothing=1e-3, identity=1.0, null_odds=0.3, jump_words=100, temper=0.8)
 _THRESHOLD = 0.45
 _PMI_POWER, _PMI_LINK_BONUS, _PRIOR_BIAS = 16.0, 0.5, -1.0
-
-_STEM_LETTERS = 5
-_OKURIGANA = re.compile("(?<=[\u3400-\u9fff])[\u3041-\u3096]+$")
 
 
 def align_statistically(
@@ -46,36 +38,17 @@ def align_statistically(
     symmetrize = symmetrize or ("posterior" if is_hmm else "grow-diag-final")
 
     def work(folder: Path) -> None:
-        units = [_units(vocabulary, stemmed=is_hmm) for vocabulary in bitext.vocabularies]
-        corpus = [
-            [side.mapped(table) for side, (_, table) in zip(read_ragged(shard, *SIDES), units)]
-            for shard in bitext.stage.shards()
-        ]
-        with tempfile.TemporaryDirectory(dir=folder, ignore_cleanup_errors=True) as scratch:
-            recipe = _AGREEMENT if is_hmm else Recipe()
-            trainer = Trainer(space, corpus, [words for words, _ in units], recipe, Path(scratch))
+        outputs = [shard_path(folder, number) for number in range(len(bitext.sizes))][:shards]
+        if not all(output.exists() for output in outputs):
+            priors: list[Prior | None] = [None] * len(bitext.sizes)
             if neural:
-                trainer.priors = [_prior(shard, sides[1]) for shard, sides in zip(neural.shards(), corpus)]
-            for model, iterations in _SCHEDULES[aligner]:
-                trainer.train(model, iterations)
-            heuristic = HEURISTICS.get(symmetrize, BY_POSTERIOR)
-            for number, links in enumerate(trainer.links(heuristic, _THRESHOLD, shards)):
-                write_ragged(shard_path(folder, number), links=links)
+                priors = [partial(_prior, shard) for shard in neural.shards()]
+            trainer = Trainer(space, bitext, _AGREEMENT if is_hmm else Recipe(), priors, folder / "training")
+            trainer.train(_SCHEDULES["hmm" if is_hmm else aligner])
+            trainer.link(outputs, HEURISTICS.get(symmetrize, BY_POSTERIOR), _THRESHOLD)
+        shutil.rmtree(folder / "training", ignore_errors=True)
 
     return space.stage(f"{aligner} {name}", (bitext.stage.id, symmetrize, neural and neural.id, shards), work)
-
-
-def _units(vocabulary: Vocabulary, stemmed: bool) -> tuple[list[str], np.ndarray]:
-    """What the model counts, and each token type's number among them. Crude stems pool a rare word's forms."""
-    numbers: dict[str, int] = {}
-    of_word = [numbers.setdefault(_stem(word) if stemmed else word, len(numbers)) for word in vocabulary.words]
-    return list(numbers), np.array(of_word, np.int32)[vocabulary.word_of_type]
-
-
-def _stem(word: str) -> str:
-    if word.isalpha() and max(word) < "\u0530":
-        return word[:_STEM_LETTERS]
-    return _OKURIGANA.sub("", word)
 
 
 def _prior(shard: Path, trg: Ragged) -> Ragged:

@@ -2,29 +2,33 @@
 
 import tempfile
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from ppdb import extras
 from ppdb.builders import bitext as bitexts
 from ppdb.builders.align.endings import link_endings
 from ppdb.builders.align.statistical import align_statistically
-from ppdb.builders.ragged import read_ragged
+from ppdb.builders.bitext import SIDES
+from ppdb.builders.ragged import Ragged, read_ragged, starts_of
 from ppdb.builders.sources.corpus import SAMPLE_LINES
 from ppdb.builders.sources.detect import guess_language
-from ppdb.builders.workspace import Stage, Workspace
+from ppdb.builders.workspace import Stage, Workspace, shards_in
 from ppdb.choices import ALIGNERS, MATCHINGS, SYMMETRIZATIONS, check_choice, check_count
 from ppdb.errors import InputError
 from ppdb.files import STDIN, StrPath, read_in_step
 from ppdb.records import EncoderSettings, Link
-from ppdb.text import language_code, split_tokens
-from ppdb.tokenizers import tokenizer
+from ppdb.text import language_code
+from ppdb.tokenizers import Tokens, tokenizer
 
-# The HMM's time grows with the cube of the length, so a longer pair is aligned in pieces along the diagonal.
+# Time and memory grow with the square of the length, so a longer pair is aligned in pieces along the diagonal.
 _PIECE_WORDS = 500
-
-TokenPair = tuple[list[str], list[str]]
 
 
 class Alignment(NamedTuple):
@@ -56,38 +60,83 @@ def align(
     `train` adds text for the statistical model only. `neural_pairs` (None: all) bounds the pairs that `fused`
     shows to the encoder. Raw text is tokenised for `languages`, which are guessed if not given.
     """
-    _check(aligner, symmetrize, matching, neural_pairs, (src, trg))
-    lines = list(read_in_step(src, trg, encoding=encoding))
-    more = (
-        []
-        if aligner in ("pmi", "simalign")
-        else [row for two in train for row in read_in_step(*two, encoding=encoding)]
+    shards = aligned_shards(
+        src,
+        trg,
+        aligner,
+        tokenized,
+        train,
+        languages,
+        symmetrize,
+        matching,
+        neural_pairs,
+        encoder,
+        encoding,
+        workers,
+        progress,
     )
+    return [alignment for shard in shards for alignment in shard.alignments()]
+
+
+class AlignedShard(NamedTuple):
+    """Some lines' lists of tokens, and their flat `i, j, i, j, ...` links."""
+
+    src: pa.Array
+    trg: pa.Array
+    links: Ragged
+
+    def alignments(self) -> Iterator[Alignment]:
+        for src, trg, flat in zip(self.src.to_pylist(), self.trg.to_pylist(), self.links.arrow().to_pylist()):
+            yield Alignment(src, trg, list(zip(flat[::2], flat[1::2])))
+
+    def lines(self) -> list[str]:
+        """As `0-0 1-2`."""
+        links = pc.binary_join_element_wise(
+            *(pa.array(self.links.values[n::2]).cast(pa.string()) for n in range(2)), "-"
+        )
+        return pc.binary_join(pa.LargeListArray.from_arrays(self.links.starts // 2, links), " ").to_pylist()
+
+
+def aligned_shards(
+    src: StrPath,
+    trg: StrPath,
+    aligner: str,
+    tokenized: bool,
+    train: Sequence[tuple[StrPath, StrPath]],
+    languages: tuple[str, str] | None,
+    symmetrize: str | None,
+    matching: str,
+    neural_pairs: int | None,
+    encoder: EncoderSettings | None,
+    encoding: str | None,
+    workers: int | None,
+    progress: bool,
+) -> Iterator[AlignedShard]:
+    """`align` as a stream."""
+    _check(aligner, symmetrize, matching, neural_pairs, (src, trg))
     with tempfile.TemporaryDirectory(prefix="ppdb-") as scratch:
-        space = Workspace(Path(scratch), workers, progress)
-        tokens = _tokenized(space, lines + more, tokenized, languages)
-        pieces = [list(_pieces(pair)) for pair in tokens[: len(lines)]]
-        wanted = [pair for parts in pieces for _, pair in parts]
-        if not wanted:
-            return [Alignment(*pair, []) for pair in tokens[: len(lines)]]
-        extra = (pair for whole in tokens[len(lines) :] for _, pair in _pieces(whole))
-        bitext = bitexts.from_tokens(space, chain(wanted, extra))
-        stage, column = None, aligner
-        if aligner in ("pmi", "simalign", "fused"):
+        space, only_neural = Workspace(Path(scratch), workers, progress), aligner in ("pmi", "simalign")
+        bitexts.write_rows(space, space.root, read_in_step(src, trg, encoding=encoding))
+        if not (wanted := len(shards_in(space.root))):
+            return
+        more = (read_in_step(*two, encoding=encoding) for two in ([] if only_neural else train))
+        bitexts.write_rows(space, space.root, chain.from_iterable(more), wanted)
+        tokens = _tokenize(space, shards_in(space.root), tokenized, languages)
+        bitext, stage = bitexts.number(space, "words", tokens), None
+        if only_neural or aligner == "fused":
             from ppdb.builders.align.neural import align_neurally
             from ppdb.encoder import resolve
 
             settings = resolve(encoder or EncoderSettings())
-            stage = align_neurally(space, "words", bitext, settings, neural_pairs, matching, len(wanted))
-        if aligner not in ("pmi", "simalign"):
-            shards = -(-len(wanted) // bitexts.SHARD_PAIRS)
-            stage, column = (align_statistically(space, "words", bitext, aligner, symmetrize, stage, shards), "links")
-        assert stage is not None
-        rows = link_rows(stage, column)
-        links = [[(top + i, left + j) for (top, left), _ in parts for i, j in next(rows)] for parts in pieces]
-    if aligner in ("hmm", "fused") and symmetrize in (None, "posterior"):
-        links = [link_endings(*pair, found) for pair, found in zip(tokens, links)]
-    return [Alignment(*pair, found) for pair, found in zip(tokens, links)]
+            stage = align_neurally(space, "words", bitext, settings, neural_pairs, matching, wanted)
+        if not (only_neural and stage):
+            stage = align_statistically(space, "words", bitext, aligner, symmetrize, stage, wanted)
+        endings = aligner in ("hmm", "fused") and symmetrize in (None, "posterior")
+        calls = [
+            (*shards, aligner if only_neural else "links", endings)
+            for shards in zip(tokens.shards()[:wanted], stage.shards())
+        ]
+        yield from space.map("write", _rejoin, calls, threads=True)
 
 
 def _check(
@@ -106,34 +155,48 @@ def _check(
         extras.require("neural", f"the {aligner} aligner", "use --aligner hmm")
 
 
-def _tokenized(
-    space: Workspace, lines: list[tuple[str, ...]], tokenized: bool, languages: tuple[str, str] | None
-) -> list[TokenPair]:
-    if tokenized:
-        return [(split_tokens(src), split_tokens(trg)) for src, trg in lines]
-    sample = list(islice(filter(all, lines), SAMPLE_LINES))
-    codes = [language_code(languages[n]) if languages else guess_language([row[n] for row in sample]) for n in range(2)]
-    step = bitexts.SHARD_PAIRS
-    calls = [(lines[first : first + step], codes) for first in range(0, len(lines), step)]
-    return list(chain.from_iterable(space.map("tokenise", _tokenize, calls)))
+def _tokenize(space: Workspace, shards: list[Path], tokenized: bool, languages: tuple[str, str] | None) -> Stage:
+    codes = None
+    if not tokenized:
+        sample = pq.read_table(shards[0]).to_pydict()
+        texts = [[text for text in sample[side] if text][:SAMPLE_LINES] for side in SIDES]
+        codes = list(map(language_code, languages) if languages else map(guess_language, texts))
+
+    def work(folder: Path) -> None:
+        space.fill("tokenise", _tokenize_shard, folder, [(shard, codes) for shard in shards], threads=tokenized)
+
+    return space.stage("tokenise", None, work)
 
 
-def _tokenize(lines: list[tuple[str, ...]], languages: list[str]) -> list[TokenPair]:
-    return [(tokenizer(languages[0])(src).words, tokenizer(languages[1])(trg).words) for src, trg in lines]
+def _tokenize_shard(output: Path, shard: Path, languages: list[str] | None) -> None:
+    """A row is a piece of the line whose number is in `line`."""
+    table, sides = pq.read_table(shard), []
+    for n, side in enumerate(SIDES):
+        if languages:
+            sentences = (tokenizer(languages[n])(text).words for text in table[side].to_pylist())
+            sides.append(bitexts.token_lists([Tokens(words, [""] * len(words)) for words in sentences]))
+        else:
+            sides.append(bitexts.split_lists(table[side]))
+    starts = [side.offsets.to_numpy().astype(np.int64) for side in sides]
+    counts = np.maximum(1, -(-np.diff(starts).max(0) // _PIECE_WORDS))
+    lines = np.repeat(np.arange(len(table)), counts)
+    places, columns = np.arange(len(lines)) - starts_of(counts)[lines], {"line": lines}
+    for name, side, firsts in zip(SIDES, sides, starts):
+        cuts = np.append(firsts[lines] + np.diff(firsts)[lines] * places // counts[lines], firsts[-1])
+        columns[name] = pa.ListArray.from_arrays(pa.array(cuts, pa.int32()), side.values)
+    pq.write_table(pa.table(columns), output)
 
 
-def _pieces(pair: TokenPair) -> Iterator[tuple[Link, TokenPair]]:
-    """The pair's pieces that have words on both sides, each with the positions at which it starts."""
-    count = -(-max(map(len, pair)) // _PIECE_WORDS)
-    for n in range(count):
-        (top, bottom), (left, right) = ((len(side) * n // count, len(side) * (n + 1) // count) for side in pair)
-        if top < bottom and left < right:
-            yield (top, left), (pair[0][top:bottom], pair[1][left:right])
-
-
-def link_rows(stage: Stage, column: str) -> Iterator[list[Link]]:
-    for shard in stage.shards():
-        links = read_ragged(shard, column)[0]
-        for n in range(len(links.starts) - 1):
-            flat = links.row(n).tolist()
-            yield list(zip(flat[::2], flat[1::2]))
+def _rejoin(tokens: Path, linked: Path, column: str, endings: bool) -> AlignedShard:
+    """Put each line's pieces together again."""
+    table, links = pq.read_table(tokens), read_ragged(linked, column)[0]
+    sides = [table[side].combine_chunks() for side in SIDES]
+    texts = [pc.utf8_slice_codeunits(side.flatten(), 1) for side in sides]
+    pieces = [starts_of(side.value_lengths().to_numpy()) for side in sides]
+    starts = [side[np.flatnonzero(np.diff(table["line"].to_numpy(), prepend=-1, append=-1))] for side in pieces]
+    ends = np.stack([np.repeat(pieces[n][:-1], links.lengths // 2) + links.values[n::2] for n in range(2)])
+    ends = link_endings(texts, starts, ends) if endings else ends
+    lines = np.searchsorted(starts[0], ends[0], "right") - 1
+    flat = np.stack([ends[n] - starts[n][lines] for n in range(2)], 1).ravel()
+    src, trg = map(pa.LargeListArray.from_arrays, starts, texts)
+    return AlignedShard(src, trg, Ragged(flat, 2 * starts_of(np.bincount(lines, minlength=len(src)))))

@@ -31,7 +31,7 @@ from ppdb.text import clean, key, language_code
 from ppdb.version import VERSION
 
 _SHARD_LINES, _SAMPLE_LINES = 100_000, 2000
-_SORT_MEMORY_MB = 700
+_MEMORY_MB = 1800
 # A Moses table is pivoted, which could give a phrase any number of paraphrases.
 _MOSES_KEEP = 100
 _COLUMNS = ("lang", "key", "other", "text", "score", "tag", "pivots")
@@ -121,7 +121,7 @@ def import_file(
     lang = language_code(lang or guess_language(sample))
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".ppdb-import-", dir=target.parent) as scratch:
-        space = Workspace(Path(scratch), progress=progress, memory_mb=_SORT_MEMORY_MB)
+        space = Workspace(Path(scratch), progress=progress, memory_mb=_MEMORY_MB)
         if reader.format == "moses":
             pivot = language_code(pivot or guess_language([pair.paraphrase for pair in reader.sample]))
             languages = _pivoted(space, reader, lang, pivot, keep or _MOSES_KEEP)

@@ -2,21 +2,25 @@
 
 import tempfile
 from collections.abc import Iterator
+from functools import cache
+from itertools import chain
 from pathlib import Path
 
 import numba
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ppdb.builders import bitext as bitexts
 from ppdb.builders.bitext import SIDES, Bitext
+from ppdb.builders.grouping import create_views
 from ppdb.builders.phrases.spans import consistent_spans, spell
-from ppdb.builders.ragged import Ragged, from_rows, from_strings, read_ragged, starts_of
-from ppdb.builders.workspace import Workspace
+from ppdb.builders.ragged import Ragged, from_strings, read_ragged, starts_of
+from ppdb.builders.sources.given_links import with_links
+from ppdb.builders.workspace import Workspace, shards_in
 from ppdb.errors import InputError
 from ppdb.files import StrPath, label, read_in_step
-from ppdb.links import parse_links
 from ppdb.text import split_tokens
 
 MAX_LENGTH = 7
@@ -26,8 +30,7 @@ _SETS = sorted([i for i in range(MAX_LENGTH) if mask >> i & 1] for mask in range
 _RANKS = np.argsort([sum(1 << i for i in positions) for positions in _SETS])
 
 _SCORE = """
-    WITH spans AS (FROM read_parquet($1)),
-    shapes AS (
+    WITH shapes AS (
         SELECT src, trg, trg_links, src_links, count(*) AS n, min(src_weight) AS src_weight,
                min(trg_weight) AS trg_weight
         FROM spans GROUP BY ALL),
@@ -47,45 +50,60 @@ _SCORE = """
 
 def phrase_table(src: StrPath, trg: StrPath, links: StrPath, encoding: str | None = None) -> Iterator[str]:
     """Yield the lines of the unfiltered phrase table of tokenised text and its `0-0 1-2` links."""
-    rows: list[np.ndarray] = []
+    return chain.from_iterable(table_batches(src, trg, links, encoding))
 
-    def pairs() -> Iterator[tuple[list[str], list[str]]]:
-        for number, (src_line, trg_line, link_line) in enumerate(read_in_step(src, trg, links, encoding=encoding), 1):
-            pair = split_tokens(src_line), split_tokens(trg_line)
-            rows.append(_checked_links(link_line, *pair, f"{label(links)}, line {number}"))
+
+def table_batches(src: StrPath, trg: StrPath, links: StrPath, encoding: str | None) -> Iterator[list[str]]:
+    def pairs() -> Iterator[tuple[str, ...]]:
+        for number, pair in enumerate(read_in_step(src, trg, encoding=encoding), 1):
+            for path, line in zip((src, trg), pair):
+                if "|||" in line and "|||" in split_tokens(line):
+                    raise InputError(
+                        f"{label(path)}, line {number}: the token ||| separates the table's fields; escape it"
+                    )
             yield pair
 
     with tempfile.TemporaryDirectory(prefix="ppdb-") as scratch:
         space = Workspace(Path(scratch))
-        bitext = bitexts.from_tokens(space, pairs())
-        if any(map(len, rows)):
-            firsts = starts_of(bitext.sizes)
-            yield from _score(space, bitext, [from_rows(rows[a:b]) for a, b in zip(firsts, firsts[1:])])
+        bitexts.write_rows(space, space.root, with_links(pairs(), links, encoding))
+        calls = [(shard,) for shard in shards_in(space.root)]
+        tokens = space.stage(
+            "split", None, lambda folder: {"shards": len(space.fill("split", _split, folder, calls, threads=True))}
+        )
+        bitext = bitexts.number(space, "words", tokens)
+        linked = [read_ragged(shard, "links")[0] for shard in bitext.stage.shards()]
+        if any(len(part.values) for part in linked):
+            yield from _score(space, bitext, list(map(_distinct, linked)))
 
 
-def _checked_links(line: str, src: list[str], trg: list[str], place: str) -> np.ndarray:
-    if "|||" in src or "|||" in trg:
-        raise InputError(f"{place}: the text holds the token |||, which separates the table's fields; escape it")
-    links = sorted(parse_links(line, place)[1])
-    for i, j in links:
-        if i >= len(src) or j >= len(trg):
-            raise InputError(
-                f"{place}: link {i}-{j} is outside a pair of {len(src)} and {len(trg)} tokens; "
-                "give the tokenised text that was aligned, source first, with positions from 0"
-            )
-    return np.array(links, np.int32).ravel()
+def _split(output: Path, shard: Path) -> None:
+    table = pq.read_table(shard)
+    pq.write_table(
+        pa.table({**{side: bitexts.split_lists(table[side]) for side in SIDES}, "links": table["links"]}), output
+    )
 
 
-def _score(space: Workspace, bitext: Bitext, links: list[Ragged]) -> Iterator[str]:
+def _distinct(links: Ragged) -> Ragged:
+    rows = np.repeat(np.arange(len(links.lengths)), links.lengths // 2)
+    codes = np.sort(rows << 44 | links.values[::2].astype(np.int64) << 22 | links.values[1::2])
+    codes = codes[np.diff(codes, prepend=-1) > 0]
+    flat = (np.stack([codes >> 22, codes], 1) & (1 << 22) - 1).astype(np.int32).ravel()
+    return Ragged(flat, 2 * starts_of(np.bincount(codes >> 44, minlength=len(links.lengths))))
+
+
+def _score(space: Workspace, bitext: Bitext, links: list[Ragged]) -> Iterator[list[str]]:
     shards = [read_ragged(shard, *SIDES) for shard in bitext.stage.shards()]
     ends = [_link_ends(sides, part) for sides, part in zip(shards, links)]
     factors = _lexical_factors(shards, ends)
-    texts = [from_strings(vocabulary.texts) for vocabulary in bitext.vocabularies]
+    texts = [from_strings(vocabulary.table("types")["text"].to_pylist()) for vocabulary in bitext.vocabularies]
     calls = [(*shard, texts) for shard in zip(shards, links, ends, factors)]
-    stage = space.stage("extract", None, lambda folder: space.fill("extract", _extract, folder, calls, threads=True))
-    written: dict[int, str] = {}
-    for head, code, tail in space.rows(_SCORE, stage.shards()):
-        yield head + (written.get(code) or written.setdefault(code, _decode(code))) + tail
+    spans, written = space.fill("extract", _extract, space.root / "spans", calls, threads=True), cache(_decode)
+    with space.sql() as sql:
+        create_views(sql, spans=spans)
+        for batch in sql.sql(_SCORE).to_arrow_reader(100_000):
+            codes = batch["links"].dictionary_encode()
+            spelt = pa.array(map(written, codes.dictionary.to_pylist()), pa.string()).take(codes.indices)
+            yield pc.binary_join_element_wise(batch["head"], spelt, batch["tail"], "").to_pylist()
 
 
 def _decode(code: int) -> str:

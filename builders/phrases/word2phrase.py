@@ -1,74 +1,92 @@
-"""The multi-word units that word2phrase finds (Mikolov et al. 2013)."""
+"""The multi-word units that word2phrase finds (Mikolov et al. 2013).
 
+A round joins units a and b, greedily from the left, when (c(ab) - 5) N / (c(a) c(b)) passes its threshold. It
+keeps only the list of neighbours that pass, and a shard replays the earlier rounds from those lists.
+"""
+
+import shutil
 from collections.abc import Sequence
+from pathlib import Path
 
 import numba
 import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
 
-from ppdb.builders.ragged import Ragged
+from ppdb.builders.arrays import Appender, Arrays, is_in
+from ppdb.builders.bitext import SIDES, Bitext
+from ppdb.builders.grouping import create_views
+from ppdb.builders.ragged import Ragged, read_ragged
+from ppdb.builders.workspace import Stage, Workspace
 
 THRESHOLDS = (200, 100, 50, 25)
 MIN_COUNT = 5
 _BASE = np.uint64(0x9E3779B97F4A7C15)
 
-
-def find_units(shards: Sequence[Ragged], thresholds: Sequence[float] = THRESHOLDS) -> np.ndarray:
-    """The sorted `span_hashes` of every unit joined in any round.
-
-    A round joins units a and b, greedily from the left, when (c(ab) - 5) N / (c(a) c(b)) passes its threshold.
-    """
-    # Whether a unit begins at each token.
-    begins = [np.ones(len(shard.values), bool) for shard in shards]
-    found = [np.zeros(0, np.uint64)]
-    for threshold in thresholds:
-        unit_counts, pair_counts = _Counts(), _Counts()
-        for shard, marks in zip(shards, begins):
-            _, units, pairs, joinable = _neighbours(shard, marks)
-            unit_counts.add(units)
-            pair_counts.add(pairs[joinable])
-        for shard, marks in zip(shards, begins):
-            starts, units, pairs, joinable = _neighbours(shard, marks)
-            counts = unit_counts.of(units)
-            scores = (pair_counts.of(pairs) - MIN_COUNT) * unit_counts.total / (counts[:-1] * counts[1:])
-            joined = _greedy(joinable & (scores > threshold))
-            found.append(np.unique(span_hashes(shard.values, starts[joined], starts[joined + 2])))
-            marks[starts[joined + 1]] = False
-    return np.unique(np.concatenate(found))
+# The last unit of a sentence has 0 as its pair.
+_PASSING = f"""(
+    WITH units AS (SELECT a AS unit, sum(n)::DOUBLE AS n FROM found GROUP BY a),
+    pairs AS (SELECT pair, a, b, sum(n)::DOUBLE AS n FROM found WHERE pair != 0
+              GROUP BY ALL HAVING sum(n) > {MIN_COUNT})
+    SELECT pair FROM pairs JOIN units x ON a = x.unit JOIN units y ON b = y.unit
+    WHERE (pairs.n - {MIN_COUNT}) * (SELECT sum(n) FROM units) / (x.n * y.n) > $threshold) ORDER BY pair"""
 
 
-def _neighbours(shard: Ragged, begins: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """The units' bounds and hashes; for each neighbouring two, a hash and whether they share a sentence."""
+def find_units(space: Workspace, bitext: Bitext, side: int, thresholds: Sequence[float] = THRESHOLDS) -> Stage:
+    """The stage's array `units` has the sorted `span_hashes` of every unit joined in any round."""
+
+    def work(folder: Path) -> None:
+        rounds: list[Arrays] = []
+        queries = [_PASSING.replace("$threshold", str(threshold)) for threshold in thresholds]
+        for number, query in enumerate([*queries, "(SELECT DISTINCT pair FROM found) ORDER BY pair"]):
+            done, scratch = folder / f"round-{number}", folder / f"counts-{number}"
+            if not done.exists():
+                task = _count if number < len(queries) else _joined
+                calls = [(shard, side, bitext.vocabularies[side], list(rounds)) for shard in bitext.stage.shards()]
+                shards = space.fill("word2phrase", task, scratch, calls, threads=True)
+                (scratch / "result").mkdir(exist_ok=True)
+                with space.sql() as sql, Appender(scratch / "result") as files:
+                    create_views(sql, found=shards)
+                    files.add_columns(sql, query, hashes="pair")
+                (scratch / "result").rename(done)
+            shutil.rmtree(scratch, ignore_errors=True)
+            rounds.append(Arrays(done))
+        shutil.copyfile(rounds[-1].folder / "hashes.npy", folder / "units.npy")
+
+    return space.stage(f"word2phrase {SIDES[side]}", (bitext.stage.id, thresholds), work)
+
+
+def _replay(
+    shard: Path, side: int, vocabulary: Arrays, rounds: list[Arrays]
+) -> tuple[Ragged, np.ndarray, list[np.ndarray]]:
+    """The shard's words, whether a unit begins at each after the rounds, and the units that each round joined."""
+    words = read_ragged(shard, SIDES[side])[0].mapped(vocabulary["words"])
+    begins, found = np.ones(len(words.values), bool), []
+    for passing in rounds:
+        starts, _, pairs = _neighbours(words, begins)
+        joined = _greedy(is_in(pairs, passing["hashes"]))
+        found.append(span_hashes(words.values, starts[joined], starts[joined + 2]))
+        begins[starts[joined + 1]] = False
+    return words, begins, found
+
+
+def _count(output: Path, shard: Path, side: int, vocabulary: Arrays, rounds: list[Arrays]) -> None:
+    _, units, pairs = _neighbours(*_replay(shard, side, vocabulary, rounds)[:2])
+    table = pa.table({"pair": pairs, "a": units, "b": np.roll(units, -1) * (pairs != 0)})
+    counted = table.group_by(table.column_names, use_threads=False).aggregate([([], "count_all")])
+    pq.write_table(counted.rename_columns({"count_all": "n"}), output)
+
+
+def _joined(output: Path, shard: Path, side: int, vocabulary: Arrays, rounds: list[Arrays]) -> None:
+    pq.write_table(pa.table({"pair": np.unique(np.concatenate(_replay(shard, side, vocabulary, rounds)[2]))}), output)
+
+
+def _neighbours(shard: Ragged, begins: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The units' bounds and hashes, and a hash of each with the next of its sentence."""
     starts = np.append(np.flatnonzero(begins), len(begins))
     units = span_hashes(shard.values, starts[:-1], starts[1:])
-    pairs = (units[:-1] ^ units[:-1] >> np.uint64(29)) * _BASE + units[1:]
-    return starts, units, pairs, ~np.isin(starts[1:-1], shard.starts)
-
-
-class _Counts:
-    """Counts of hashes, gathered a shard at a time."""
-
-    def __init__(self) -> None:
-        self.keys: np.ndarray = np.zeros(1, np.uint64)
-        self.counts: np.ndarray = np.zeros(1)
-        self.total = 0
-        self.pending: list[np.ndarray] = []
-
-    def add(self, keys: np.ndarray) -> None:
-        self.pending.append(keys)
-        self.total += len(keys)
-        if sum(map(len, self.pending)) > 4 * len(self.keys):
-            self._merge()
-
-    def _merge(self) -> None:
-        weights = np.concatenate([self.counts, np.ones(sum(map(len, self.pending)))])
-        self.keys, numbers = np.unique(np.concatenate([self.keys, *self.pending]), return_inverse=True)
-        self.counts, self.pending = np.bincount(numbers, weights), []
-
-    def of(self, keys: np.ndarray) -> np.ndarray:
-        if self.pending:
-            self._merge()
-        places = np.searchsorted(self.keys, keys, "right") - 1
-        return np.where(self.keys[places] == keys, self.counts[places], 0)
+    pairs = (units ^ units >> np.uint64(29)) * _BASE + np.roll(units, -1)
+    return starts, units, pairs * ~is_in(starts[1:], shard.starts)
 
 
 @numba.njit(cache=True, nogil=True)

@@ -25,6 +25,8 @@ from ppdb.store_writer import Listed, pack
 RANKER, PRODUCT, UNRANKED = "ranker", "product", "unranked"
 # A ranked list ends where the score falls below both this floor and this share of its best score.
 _FLOOR, _SHARE_OF_BEST = 0.015, 0.2
+# The features of this many phrases' candidates are held at once.
+_SLICE_PHRASES = 2500
 
 SCHEMA = pa.schema(
     {"key": pa.binary(), "entry": pa.binary(), "details": pa.binary(), "size": pa.int32(), "origin": pa.string()}
@@ -49,7 +51,7 @@ def rank(space: Workspace, lexicon: Lexicon, scoring: str, keep: int) -> Stage:
 
     def work(folder: Path) -> None:
         calls = [(lexicon, rows, scoring, keep) for rows in pivot.shards(lexicon.graph)]
-        space.fill("rank", _rank_shard, folder, calls)
+        space.fill("rank", _rank_shard, folder, calls, megabytes=500)
 
     inputs = [part and part.folder.name for part in lexicon[2:]]
     return space.stage(f"rank {lexicon.lang}", (inputs, scoring, keep), work)
@@ -77,11 +79,13 @@ def _score(lexicon: Lexicon, pairs: Pairs, scoring: str) -> Scored:
 
 
 def _rank_shard(output: Path, lexicon: Lexicon, rows: range, scoring: str, keep: int) -> None:
-    scored = ranked(lexicon, np.arange(rows.start, rows.stop, dtype=np.int32), scoring, keep)
-    records = [
-        (*pack(key, weight, listed), origin)
-        for key, weight, listed, origin in _entries(lexicon, scored, scoring == RANKER)
-    ]
+    records = []
+    for first in rows[::_SLICE_PHRASES]:
+        scored = ranked(
+            lexicon, np.arange(first, min(first + _SLICE_PHRASES, rows.stop), dtype=np.int32), scoring, keep
+        )
+        entries = _entries(lexicon, scored, scoring == RANKER)
+        records += [(*pack(key, weight, listed), origin) for key, weight, listed, origin in entries]
     pq.write_table(pa.table(list(zip(*records)) or [()] * len(SCHEMA), schema=SCHEMA), output)
 
 

@@ -11,8 +11,9 @@ import numba
 import numpy as np
 
 from ppdb.builders import edges
-from ppdb.builders.arrays import Arrays, save_parts
-from ppdb.builders.ragged import Ragged, starts_of
+from ppdb.builders.arrays import save_arrays
+from ppdb.builders.assembly import assemble
+from ppdb.builders.ragged import Ragged
 from ppdb.builders.rank.graph import POOLED, Graph
 from ppdb.builders.workspace import Stage, Workspace
 
@@ -46,17 +47,16 @@ def propose(space: Workspace, lang: str, stage: Stage, limit: int, damping: floa
 
     def work(folder: Path) -> None:
         graph = Graph(stage.folder)
-        totals, pivot_totals = (np.maximum(graph[name][:, POOLED], 1e-9) for name in ("totals", "pivot_totals"))
-        shared = (graph.rows, graph["weights"], graph.proposals, graph["proposal_weights"], totals, pivot_totals)
-        bias = totals**-damping
-        calls = [(part.start, part.stop, limit, bias, *shared) for part in shards(graph) or [range(0)]]
-        for name, parts in zip(
-            ("lengths", "phrases", "probabilities"), zip(*space.map("pivot", _propose, calls, True))
-        ):
-            save_parts(folder / f"{name}.npy", parts)
-        np.save(folder / "starts.npy", starts_of(Arrays(folder)["lengths"]))
+        calls = [(graph, rows, limit, damping) for rows in shards(graph) or [range(0)]]
+        assemble(space, "pivot", _propose_shard, folder, calls, threads=True)
 
     return space.stage(f"pivot {lang}", (stage.id, limit, damping), work)
+
+
+def _propose_shard(output: Path, graph: Graph, rows: range, limit: int, damping: float) -> None:
+    arrays = (graph[name] for name in ("weights", "proposal_weights", "totals", "pivot_totals"))
+    lengths, phrases = _propose(rows.start, rows.stop, limit, damping, graph.rows, graph.proposals, *arrays)
+    save_arrays(output, lengths=lengths, phrases=phrases)
 
 
 @numba.njit(cache=True, nogil=True)
@@ -64,44 +64,46 @@ def _propose(
     first: int,
     last: int,
     limit: int,
-    bias: np.ndarray,
+    damping: float,
     rows: Ragged,
-    weights: np.ndarray,
     proposals: Ragged,
+    weights: np.ndarray,
     proposal_weights: np.ndarray,
     totals: np.ndarray,
     pivot_totals: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    lengths, size = np.zeros(last - first, np.int32), 0
-    phrases, probabilities = (np.empty(len(lengths) * limit, np.int32), np.empty(len(lengths) * limit, np.float32))
-    sums, touched = np.zeros(len(totals)), np.empty(len(totals), np.int32)
+) -> tuple[np.ndarray, np.ndarray]:
+    lengths, phrases, size = np.zeros(last - first, np.int32), np.empty((last - first) * limit, np.int32), 0
     for phrase in range(first, last):
-        count = 0
-        for edge in range(rows.starts[phrase], rows.starts[phrase + 1]):
-            pivot = rows.values[edge]
-            share = weights[edge, POOLED] / totals[phrase] / pivot_totals[pivot]
+        own, offered = rows.values[rows.starts[phrase] : rows.starts[phrase + 1]], 0
+        for pivot in own:
+            offered += proposals.starts[pivot + 1] - proposals.starts[pivot]
+        # A hash table of candidates, at most half full.
+        slots = 1 << int(np.log2(min(offered, len(totals)) + 1)) + 2
+        others, sums = np.full(slots, -1, np.int32), np.zeros(slots)
+        for edge, pivot in enumerate(own, rows.starts[phrase]):
+            share = weights[edge, POOLED] / max(totals[phrase, POOLED], 1e-9) / max(pivot_totals[pivot, POOLED], 1e-9)
             for at in range(proposals.starts[pivot], proposals.starts[pivot + 1] if share > 0 else 0):
                 other = proposals.values[at]
-                if other != phrase:
-                    if sums[other] == 0:
-                        touched[count] = other
-                        count += 1
-                    sums[other] += np.float64(share) * proposal_weights[at]
-        for other in _best(touched[:count], sums, bias, limit):
-            phrases[size], probabilities[size] = other, sums[other]
-            size += 1
-        lengths[phrase - first] = min(count, limit)
-        for other in touched[:count]:
-            sums[other] = 0
-    return lengths, phrases[:size].copy(), probabilities[:size].copy()
+                slot = other * 2654435761 >> 7 & slots - 1
+                while others[slot] != other and others[slot] >= 0:
+                    slot = slot + 1 & slots - 1
+                others[slot] = other
+                sums[slot] += share * proposal_weights[at]
+        used = np.flatnonzero((others >= 0) & (others != phrase))
+        for slot in used:
+            sums[slot] *= np.float64(totals[others[slot], POOLED]) ** -damping
+        best = _best(others[used], sums[used], limit)
+        phrases[size : size + len(best)], lengths[phrase - first] = best, len(best)
+        size += len(best)
+    return lengths, phrases[:size]
 
 
 @numba.njit(cache=True, nogil=True)
-def _best(phrases: np.ndarray, scores: np.ndarray, bias: np.ndarray, limit: int) -> np.ndarray:
-    """The best `limit` phrases by score times bias, best first; ties go to the lower number."""
+def _best(phrases: np.ndarray, scores: np.ndarray, limit: int) -> np.ndarray:
+    """The best `limit` phrases, best first; ties go to the lower number."""
     best, values, size = np.empty(limit + 1, np.int32), np.empty(limit + 1), 0
-    for phrase in phrases:
-        value, place = scores[phrase] * bias[phrase], size
+    for phrase, value in zip(phrases, scores):
+        place = size
         while place > 0 and (value > values[place - 1] or value == values[place - 1] and phrase < best[place - 1]):
             best[place], values[place] = best[place - 1], values[place - 1]
             place -= 1

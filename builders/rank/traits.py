@@ -7,7 +7,8 @@ from zlib import crc32
 
 import numpy as np
 
-from ppdb.builders.arrays import save_parts
+from ppdb.builders.arrays import save_arrays
+from ppdb.builders.assembly import assemble
 from ppdb.builders.morphology import language, wordlists
 from ppdb.builders.morphology.language import Analysis
 from ppdb.builders.rank import pivot
@@ -36,15 +37,15 @@ def describe(space: Workspace, lang: str, stage: Stage) -> Stage:
     def work(folder: Path) -> None:
         graph = Graph(stage.folder)
         calls = [(graph, lang, rows) for rows in pivot.shards(graph) or [range(0)]]
-        save_parts(folder / "traits.npy", space.map("traits", _describe_shard, calls))
+        assemble(space, "traits", _describe_shard, folder, calls)
 
     return space.stage(f"traits {lang}", stage.id, work)
 
 
-def _describe_shard(graph: Graph, lang: str, rows: range) -> np.ndarray:
+def _describe_shard(output: Path, graph: Graph, lang: str, rows: range) -> None:
     traits = traits_of(graph.strings("phrases", "key", rows), graph.strings("phrases", "text", rows), lang)
     traits["headword"] = graph["headwords"][rows.start : rows.stop]
-    return traits
+    save_arrays(output, traits=traits)
 
 
 def traits_of(keys: list[str], texts: list[str], lang: str) -> np.ndarray:

@@ -10,55 +10,102 @@ import numpy as np
 import torch
 import transformers
 
-from ppdb.builders.arrays import save_parts
+from ppdb import packed
+from ppdb.builders.arrays import save_arrays
+from ppdb.builders.assembly import assemble
 from ppdb.builders.ragged import starts_of
 from ppdb.builders.rank import pivot
 from ppdb.builders.rank.graph import POOLED, Graph
 from ppdb.builders.workspace import Stage, Workspace
-from ppdb.encoder import loading, pretrained
+from ppdb.encoder import LOADING, halving, loading, one_thread_each, pretrained
 from ppdb.records import SENTENCE_MODEL, EncoderSettings
 
 _BATCH_SUBWORDS = 2048
 _MAX_SUBWORDS = 32
+_TASK_PHRASES = 2500
+
+# The device and the precision.
+Model = tuple[str, str]
 
 
 def embed(space: Workspace, lang: str, stage: Stage, settings: EncoderSettings, budget: int | None) -> Stage:
     """Every phrase gets the mean of its static subword vectors. The `budget` best attested get the model's too."""
 
     def work(folder: Path) -> None:
-        graph = Graph(stage.folder)
-        tokenizer, model = load(settings.device, settings.precision)
-        # The static vectors share one large component, which would put every cosine above 0.8.
-        sample = graph.strings("phrases", "text", np.arange(0, len(graph), len(graph) // 10_000 + 1))
-        centre = _static(tokenizer, model, sample).mean(0)
-        texts = (
-            graph.strings("phrases", "text", rows) for rows in space.bar(pivot.shards(graph) or [range(0)], "embed")
-        )
-        save_parts(folder / "static.npy", (_quantised(_static(tokenizer, model, part) - centre) for part in texts))
+        graph, model = Graph(stage.folder), (settings.device, settings.precision)
         # For Japanese the model adds little to its static vectors.
-        chosen = _priority(graph)[: 0 if lang == "ja" else budget]
+        chosen = np.zeros(0, int) if lang == "ja" else np.arange(len(graph)) if budget is None else _best(graph, budget)
+        with one_thread_each():
+            centre = space.call(_centre, graph, model)
+            calls = [(graph, model, rows, centre) for rows in pivot.shards(graph) or [range(0)]]
+            assemble(space, "embed", _static_shard, folder, calls, threads=True)
+            parts = np.split(chosen, range(0, len(chosen), _TASK_PHRASES))
+            assemble(space, "encode", _contextual_shard, folder, [(graph, model, rows) for rows in parts], threads=True)
         rows = np.zeros(len(graph), np.int32)
-        rows[chosen] = 1 + np.arange(len(chosen))
+        rows[chosen] = np.arange(1, len(chosen) + 1, dtype=np.int32)
         np.save(folder / "rows.npy", rows)
-        nothing = np.zeros((1, model.config.hidden_size), np.int8)
-        parts = space.bar(np.array_split(chosen, len(chosen) // 5000 + 1), "embed")
-        vectors = (_contextual(tokenizer, model, graph.strings("phrases", "text", part)) for part in parts)
-        save_parts(folder / "contextual.npy", chain([nothing], vectors))
 
     return space.stage(f"embed {lang}", (stage.id, SENTENCE_MODEL, settings.device, settings.precision, budget), work)
 
 
-def _priority(graph: Graph) -> np.ndarray:
-    """The phrases, short and well-attested ones first."""
-    words = [text.count(" ") + 1 for rows in pivot.shards(graph) for text in graph.strings("phrases", "key", rows)]
-    return np.argsort(-graph["totals"][:, POOLED] * graph["degrees"] / np.array(words) ** 6, kind="stable")
+def _best(graph: Graph, count: int) -> np.ndarray:
+    """The short and well-attested phrases."""
+    best, worths = np.zeros(0, int), np.zeros(0)
+    for rows in pivot.shards(graph):
+        words = np.array([text.count(" ") + 1 for text in graph.strings("phrases", "key", rows)])
+        best, worths = (
+            np.append(best, rows),
+            np.append(worths, graph["totals"][rows, POOLED] * graph["degrees"][rows] / words**6),
+        )
+        order = np.argsort(-worths, kind="stable")[:count]
+        best, worths = best[order], worths[order]
+    return best
 
 
 @lru_cache(1)
-def load(device: str, precision: str) -> tuple[Any, Any]:
+def _load(device: str, precision: str) -> tuple[Any, Any]:
     with loading(SENTENCE_MODEL):
         model = pretrained(transformers.AutoModel, SENTENCE_MODEL, dtype=getattr(torch, precision))
-        return pretrained(transformers.AutoTokenizer, SENTENCE_MODEL), model.to(device).eval()
+        tokenizer = pretrained(transformers.AutoTokenizer, SENTENCE_MODEL).backend_tokenizer
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(_MAX_SUBWORDS)
+    return tokenizer, model.to(device).eval()
+
+
+forget_model = _load.cache_clear
+
+
+def _for_task(model: Model) -> tuple[Any, Any]:
+    torch.set_num_threads(1)
+    with LOADING:
+        return _load(*model)
+
+
+def _centre(graph: Graph, model: Model) -> np.ndarray:
+    """The static vectors share one large component, which would put every cosine above 0.8."""
+    sample = graph.strings("phrases", "text", np.arange(0, len(graph), len(graph) // 10_000 + 1))
+    return _static(*_for_task(model), sample).mean(0).cpu().numpy()
+
+
+def _static_shard(output: Path, graph: Graph, model: Model, rows: range, centre: np.ndarray) -> None:
+    vectors = _static(*_for_task(model), graph.strings("phrases", "text", rows)).cpu()
+    save_arrays(output, static=_quantised(vectors - torch.tensor(centre)))
+
+
+@torch.inference_mode()
+def _contextual_shard(output: Path, graph: Graph, model: Model, phrases: np.ndarray) -> None:
+    """The first shard has no phrases, and gives the row of zeros that stands for no vector."""
+    tokenizer, encoder = _for_task(model)
+    rows = [found.ids for found in tokenizer.encode_batch_fast(graph.strings("phrases", "text", phrases))]
+    vectors = np.zeros((len(rows) or 1, encoder.config.hidden_size), np.int8)
+
+    def encode(batch: list[int]) -> None:
+        states = packed.forward(encoder, [rows[n] for n in batch])
+        vectors[batch] = _quantised(states.unflatten(0, (len(batch), -1)).mean(1))
+
+    for batch in _equal_lengths(np.array(list(map(len, rows)))):
+        halving(encode, batch.tolist())
+    save_arrays(output, contextual=vectors)
 
 
 def _quantised(vectors: torch.Tensor) -> np.ndarray:
@@ -69,20 +116,10 @@ def _quantised(vectors: torch.Tensor) -> np.ndarray:
 
 @torch.inference_mode()
 def _static(tokenizer: Any, model: Any, texts: list[str]) -> torch.Tensor:
-    rows = [found.ids for found in tokenizer.backend_tokenizer.encode_batch_fast(texts, add_special_tokens=False)]
+    rows = [found.ids for found in tokenizer.encode_batch_fast(texts, add_special_tokens=False)]
     ids = torch.tensor(list(chain.from_iterable(rows)), dtype=torch.long, device=model.device)
     offsets = torch.tensor(starts_of(list(map(len, rows)))[:-1], device=model.device)
     return torch.nn.functional.embedding_bag(ids, model.get_input_embeddings().weight, offsets).float()
-
-
-@torch.inference_mode()
-def _contextual(tokenizer: Any, model: Any, texts: list[str]) -> np.ndarray:
-    rows = tokenizer(texts, truncation=True, max_length=_MAX_SUBWORDS)["input_ids"] if texts else []
-    vectors = np.zeros((len(rows), model.config.hidden_size), np.int8)
-    for batch in _equal_lengths(np.array(list(map(len, rows)))):
-        ids = torch.tensor([rows[n] for n in batch], device=model.device)
-        vectors[batch] = _quantised(model(input_ids=ids).last_hidden_state.mean(1))
-    return vectors
 
 
 def _equal_lengths(lengths: np.ndarray) -> Iterator[np.ndarray]:

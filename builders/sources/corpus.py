@@ -24,6 +24,9 @@ class ReadOptions(NamedTuple):
 
     encoding: str | None = None
     columns: Sequence[str | int] | None = None
+    tokenized: bool = False
+    # A file of word links for each corpus.
+    links: Sequence[StrPath] = ()
 
 
 class Corpus(NamedTuple):
@@ -36,6 +39,8 @@ class Corpus(NamedTuple):
     columns: tuple[int, ...] = ()
     skip: int = 0
     width: int = 0
+    # Whether the user gave the second language first.
+    swapped: bool = False
 
     def pairs(self) -> Iterator[tuple[str, str]]:
         if not self.columns:
@@ -74,7 +79,8 @@ def find_corpora(paths: Sequence[StrPath], choices: Sequence[LanguagePair], opti
             f"{label(halves[-1])} has one column and no partner; give a file for each language, "
             "or one file with the two sides separated by a tab"
         )
-    return corpora + [_pair_up(two, choices, options.encoding) for two in zip(halves[::2], halves[1::2])]
+    corpora += [_pair_up(two, choices, options.encoding) for two in zip(halves[::2], halves[1::2])]
+    return sorted(corpora, key=lambda corpus: min(map(paths.index, corpus.paths)))
 
 
 def find_table(path: StrPath, choices: Sequence[LanguagePair], options: ReadOptions) -> Corpus:
@@ -102,7 +108,7 @@ def find_table(path: StrPath, choices: Sequence[LanguagePair], options: ReadOpti
     else:
         remedy = "name the language's column and the pivot's with --columns, such as --columns 1,2"
         pair, columns = _assign(samples, named if is_header else [], choices, label(path), remedy)
-    return Corpus(pair, (path,), options.encoding, separator, columns, skip, len(headings))
+    return Corpus(pair, (path,), options.encoding, separator, columns, skip, len(headings), columns[0] > columns[1])
 
 
 def _column(path: StrPath, name: str, headings: list[str]) -> int:
@@ -118,7 +124,7 @@ def _pair_up(paths: tuple[StrPath, StrPath], choices: Sequence[LanguagePair], en
     named = [_named_language(path, list(chain.from_iterable(choices))) for path in paths]
     remedy = f"check --lang and --pivot, and end the files' names in their languages, such as x.{choices[0][0]}"
     pair, order = _assign(samples, named, choices, " and ".join(map(label, paths)), remedy)
-    return Corpus(pair, tuple(paths[n] for n in order), encoding)
+    return Corpus(pair, tuple(paths[n] for n in order), encoding, swapped=order[0] > order[1])
 
 
 def _assign(

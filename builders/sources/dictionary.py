@@ -10,7 +10,7 @@ from ppdb.builders import edges
 from ppdb.builders.sources import jmdict, starter
 from ppdb.builders.sources.corpus import Corpus, LanguagePair, ReadOptions, find_table
 from ppdb.builders.sources.glosses import gloss_phrase
-from ppdb.builders.workspace import Stage, Workspace
+from ppdb.builders.workspace import Stage, Workspace, shard_path
 from ppdb.files import StrPath, label, open_bytes
 
 # A listed pair counts as much as two aligned ones.
@@ -37,8 +37,8 @@ def read_starter_dictionary(space: Workspace, languages: list[str]) -> Stage:
 def read_dictionary(space: Workspace, path: StrPath, digest: str, table: Corpus | None, languages: list[str]) -> Stage:
     def work(folder: Path) -> None:
         if table:
-            shards = batches(_table_edges(table), _SHARD_ROWS)
-            space.fill("dictionary", edges.write_edges, folder, ((shard,) for shard in shards), threads=True)
+            for number, shard in enumerate(batches(_table_edges(table), _SHARD_ROWS)):
+                edges.write_edges(shard_path(folder, number), shard)
         else:
             with open_bytes(path) as stream:
                 _convert_jmdict(space, folder, stream, label(path), languages)

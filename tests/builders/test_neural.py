@@ -1,10 +1,17 @@
 """The real mBERT on a few sentences."""
 
 import numpy as np
+import pyarrow.parquet as pq
 import pytest
+import torch
+import transformers
 
 import ppdb
+from ppdb import packed
+from ppdb.builders import bitext
+from ppdb.builders.align import neural
 from ppdb.builders.align.neural import align_pairs
+from ppdb.builders.workspace import Workspace
 from ppdb.encoder import ALIASES, shared_encoder
 from ppdb.tokenizers import tokenizer
 from tests import samples
@@ -41,6 +48,46 @@ def test_a_vector_does_not_depend_on_its_batch():
         np.testing.assert_allclose(together.vectors, encoder.encode([words])[0].vectors, atol=1e-5)
 
 
+@pytest.mark.parametrize("family", ["bert", "xlm-roberta"])
+def test_packed_sentences_get_the_models_own_states(family):
+    shape = {"hidden_size": 32, "num_attention_heads": 4, "num_hidden_layers": 2, "intermediate_size": 64}
+    torch.manual_seed(0)
+    model = transformers.AutoModel.from_config(transformers.AutoConfig.for_model(family, vocab_size=50, **shape)).eval()
+    rows = [[5, 6, 7, 8], [9, 8, 7, 6], [3, 4]]
+    with torch.inference_mode():
+        expected = torch.cat([model(input_ids=torch.tensor([row])).last_hidden_state[0] for row in rows])
+        np.testing.assert_allclose(packed.forward(model, rows), expected, atol=1e-5)
+
+
+def test_running_out_of_gpu_memory_halves_the_batch(monkeypatch):
+    encoder, forward, room = shared_encoder(SETTINGS), packed.forward, 3
+    expected = align_pairs(encoder, PAIRS)["pmi"]
+
+    def cramped(model, rows):
+        if len(rows) > room:
+            raise torch.OutOfMemoryError("CUDA out of memory")
+        return forward(model, rows)
+
+    monkeypatch.setattr(packed, "forward", cramped)
+    assert align_pairs(encoder, PAIRS)["pmi"] == expected
+    room = 0
+    with pytest.raises(ppdb.ResourceError, match="--device cpu"):
+        align_pairs(encoder, PAIRS)
+
+
+def test_a_larger_budget_aligns_only_the_new_pairs(tmp_path, monkeypatch):
+    space, seen = Workspace(tmp_path, 2), []
+    monkeypatch.setattr(bitext, "SHARD_PAIRS", 12)
+    monkeypatch.setattr(neural, "align_pairs", lambda *call: seen.extend(call[1]) or align_pairs(*call))
+    text = bitext.prepare(space, ("ja", "en"), None, lambda: samples.sentence_pairs(30), tokenized=False)
+    small, large = (
+        pq.read_table(neural.align_neurally(space, "ja-en", text, SETTINGS, budget).shards())["pmi"].to_pylist()
+        for budget in (10, 20)
+    )
+    assert len(seen) == 20 == len(list(filter(None, large))) and len(list(filter(None, small))) == 10
+    assert all(links in (None, more) for links, more in zip(small, large))
+
+
 def test_a_long_sentence_is_not_cut_and_a_word_of_no_subwords_shifts_nothing():
     long, gapped = shared_encoder(SETTINGS).encode([["word"] * 600, ["a", "\u200b", "book"]])
     assert long.words.tolist() == list(range(600)) and len(long.vectors) == 600
@@ -67,8 +114,8 @@ def test_best_and_paper_keep_both_aligners_probabilities(tmp_path):
     assert best.text == "automobile" and best.statistical > 0 and best.neural > 0
     assert report.corpora[0].neural_pairs == 120
 
-    chunks = {chunk: chunk.stat().st_mtime_ns for chunk in (tmp_path / "work/neural").iterdir()}
+    chunks = {chunk: chunk.stat().st_mtime_ns for chunk in (tmp_path / "work/encoder-results").iterdir()}
     listed = ppdb.open(ppdb.build("ja", corpus, method="paper", **options).path).details("car", None)
     assert "automobile" in [item.text for item in listed[:3]]
     assert [item.score for item in listed] == pytest.approx([item.statistical * item.neural for item in listed], 1e-4)
-    assert {chunk: chunk.stat().st_mtime_ns for chunk in (tmp_path / "work/neural").iterdir()} == chunks
+    assert {chunk: chunk.stat().st_mtime_ns for chunk in (tmp_path / "work/encoder-results").iterdir()} == chunks

@@ -7,9 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ppdb
+from ppdb.builders import bitext
+from ppdb.builders.arrays import Arrays
 from ppdb.builders.phrases.spans import consistent_spans
 from ppdb.builders.phrases.word2phrase import find_units, span_hashes
 from ppdb.builders.ragged import from_rows
+from ppdb.builders.workspace import Workspace
 from tests.samples import write_lines
 
 
@@ -45,14 +48,23 @@ def slow_units(sentences, thresholds):
     return found
 
 
-def test_word2phrase_equals_its_plain_twin():
+def test_word2phrase_equals_its_plain_twin(tmp_path, monkeypatch):
+    monkeypatch.setattr(bitext, "SHARD_PAIRS", 150)
     chance = np.random.default_rng(0)
     chunks = [[0, 1], [2, 3, 4], [5, 6, 7, 8], [1, 2], *([n] for n in range(30))]
     sentences = [[word for n in chance.integers(0, len(chunks), 5) for word in chunks[n]] for _ in range(400)]
     expected = slow_units(sentences, (12, 8, 4))
-    hashes = [span_hashes(np.array(unit, np.int32), np.array([0]), np.array([len(unit)]))[0] for unit in expected]
+    space, lines = Workspace(tmp_path, 1), [(" ".join(map(str, sentence)),) * 2 for sentence in sentences]
+    text = bitext.prepare(space, ("de", "en"), None, lambda: lines, tokenized=True)
+    numbers = dict(
+        zip(map(int, text.vocabularies[0].table("types")["text"].to_pylist()), text.vocabularies[0]["words"])
+    )
+    hashes = [
+        span_hashes(np.array([numbers[word] for word in unit]), np.array([0]), np.array([len(unit)]))[0]
+        for unit in expected
+    ]
     assert (5, 6, 7, 8) in expected
-    assert find_units([from_rows(sentences[:150]), from_rows(sentences[150:])], (12, 8, 4)).tolist() == sorted(hashes)
+    assert Arrays(find_units(space, text, 0, (12, 8, 4)).folder)["units"].tolist() == sorted(hashes)
 
 
 def test_the_table_equals_moses(data, run):

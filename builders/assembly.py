@@ -1,0 +1,30 @@
+"""Stages whose result is a few long arrays, made a shard at a time."""
+
+import shutil
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from ppdb.builders.arrays import Appender, load_named
+from ppdb.builders.workspace import Workspace
+
+
+def assemble(
+    space: Workspace,
+    label: str,
+    task: Callable[..., None],
+    folder: Path,
+    calls: Sequence[tuple[Any, ...]],
+    **options: Any,
+) -> None:
+    """Each `task(output, *call)` saves some arrays, and those of one name are joined into a file of `folder`."""
+    scratch = folder / f"{label}-parts"
+    scratch.mkdir(exist_ok=True)
+    parts = [scratch / str(number) for number in range(len(calls))]
+    space.make(label, task, [(part, *call) for part, call in zip(parts, calls)], **options)
+    with Appender(folder) as files:
+        for arrays in map(load_named, parts):
+            files.add(**arrays)
+            if "lengths" in arrays:
+                files.add_starts("starts", arrays["lengths"])
+    shutil.rmtree(scratch)

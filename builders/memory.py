@@ -1,0 +1,66 @@
+"""One memory budget for a whole build, shared out to whichever stage is running."""
+
+import contextlib
+import ctypes
+import gc
+import re
+import sys
+from pathlib import Path
+
+import psutil
+import pyarrow as pa
+
+from ppdb.errors import InputError
+
+# All sizes are in megabytes. This is the interpreter with the build's libraries and kernels.
+_BASE = 450
+# What a worker process holds before its first task.
+PROCESS = 300
+_UNITS = {"m": 1, "g": 1000, "t": 1_000_000}
+
+
+def parse_size(size: str) -> int:
+    """The megabytes in `4G`, `1.5GB` or `800MiB`."""
+    match = re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?([mgt])(?:i?b)?", str(size).strip().lower())
+    if not match:
+        raise InputError(f"--memory cannot be {size!r}; give a size with its unit, such as 4G or 1500M")
+    return round(float(match[1]) * _UNITS[match[2]])
+
+
+def default_limit(workers: int) -> int:
+    """2 GB and one more for each worker, but no more than three quarters of the machine or the container."""
+    total = psutil.virtual_memory().total
+    with contextlib.suppress(OSError, ValueError):
+        total = min(total, int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return min(2000 + 1000 * workers, total * 3 // 4_000_000)
+
+
+class Budget:
+    """What the calling program held before the build is not counted."""
+
+    def __init__(self, limit: int) -> None:
+        self.limit, self._before = limit, _held()
+
+    def spare(self) -> int:
+        return self.limit - _BASE - max(_held() - self._before, 0)
+
+    def tasks(self, megabytes: int) -> int:
+        """How many tasks of this size fit at once. One always runs."""
+        return max(1, self.spare() // megabytes)
+
+    def for_sql(self) -> int:
+        """DuckDB overshoots its own limit, and the rows that it hands over take room too."""
+        return max(250, self.spare() // 2)
+
+
+def _held() -> int:
+    usage = psutil.Process().memory_info()
+    return (usage.rss - getattr(usage, "shared", 0)) // 1_000_000
+
+
+def release() -> None:
+    """Hand freed memory back to the system, where the next stage's workers can use it."""
+    gc.collect(1)
+    pa.default_memory_pool().release_unused()
+    if sys.platform == "linux" and hasattr(libc := ctypes.CDLL(None), "malloc_trim"):
+        libc.malloc_trim(0)

@@ -1,0 +1,70 @@
+"""Where a build keeps its stages, who may use that folder, and clearing it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import filelock
+
+from ppdb import catalog
+from ppdb.builders.workspace import CHUNKS, STAGES, fingerprint, remove_stage
+from ppdb.errors import InputError, ResourceError, summary
+from ppdb.files import StrPath
+
+_LOCK = "lock"
+
+
+def default_folder(database: Path) -> Path:
+    return _defaults() / fingerprint(str(database.resolve()))
+
+
+def _defaults() -> Path:
+    return catalog.cache_folder() / "work"
+
+
+@contextmanager
+def holding(root: Path) -> Iterator[None]:
+    """Hold the work folder against another build, and explain a failure to write in it."""
+    try:
+        root.mkdir(parents=True, exist_ok=True)
+        with filelock.FileLock(root / _LOCK, timeout=0):
+            yield
+    except filelock.Timeout:
+        raise ResourceError(
+            f"another build is using {root}; wait for it, or give another --db and --work-dir"
+        ) from None
+    except OSError as error:
+        raise ResourceError(
+            f"cannot write {error.filename or root} ({summary(error)}); free some disk space or give "
+            "another --work-dir, then run again"
+        ) from None
+
+
+def size_of(root: Path) -> int:
+    """The bytes in a work folder, leaving out anything else that its owner keeps there."""
+    return sum(file.stat().st_size for folder in _ours(root) for file in folder.rglob("*") if file.is_file())
+
+
+def _ours(root: Path) -> list[Path]:
+    patterns = ("*",) if root.parent == _defaults() else (STAGES, CHUNKS)
+    return [folder for pattern in patterns for folder in root.glob(pattern) if folder.is_dir()]
+
+
+def clear_work(work_dir: StrPath | None = None, *, db: StrPath | None = None) -> int:
+    """Delete what builds left in a work folder: this one, else that of `db`, else all the default ones.
+
+    Returns the bytes freed. Databases, downloads and a folder's other files stay.
+    """
+    if work_dir and not Path(work_dir).expanduser().is_dir():
+        raise InputError(f"there is no folder {work_dir}; give the --work-dir that the build had")
+    if work_dir:
+        roots = [Path(work_dir).expanduser()]
+    else:
+        roots = [default_folder(Path(db).expanduser())] if db else list(_defaults().glob("*"))
+    freed = 0
+    for root in filter(_ours, roots):
+        with holding(root):
+            freed += size_of(root)
+            for folder in _ours(root):
+                remove_stage(folder)
+    return freed

@@ -1,0 +1,188 @@
+"""Builds that are cut up, spread out, killed or given another tool's results all end in the same database."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+import time
+from contextlib import ExitStack
+
+import pytest
+
+import ppdb
+from ppdb.builders import bitext, grouping, memory
+from ppdb.builders.align import shuffle
+from ppdb.builders.rank import pivot
+from ppdb.builders.workspace import Workspace
+from ppdb.links import format_links
+from tests import samples
+from tests.samples import write_lines
+
+SMALL_SHARDS = (
+    "from ppdb.builders import bitext; from ppdb.builders.rank import pivot; from ppdb.cli.main import main;"
+    "bitext.SHARD_PAIRS, pivot.SHARD_PHRASES = 100, 30; main()"
+)
+
+
+def command(folder, corpus, *options):
+    places = ["--db", folder / "x.ppdb", "--work-dir", folder / "work"]
+    return [
+        sys.executable,
+        "-c",
+        SMALL_SHARDS,
+        "build",
+        "--lang",
+        "ja",
+        *corpus,
+        "--method",
+        "statistical",
+        *places,
+        *options,
+    ]
+
+
+def wait_for(condition, process):
+    deadline = time.monotonic() + 200
+    while not condition():
+        assert process.poll() is None and time.monotonic() < deadline
+        time.sleep(0.002)
+
+
+def exists(folder, pattern):
+    def check():
+        try:
+            return any(folder.glob(pattern))
+        except FileNotFoundError:  # The build deletes folders as it goes.
+            return False
+
+    return check
+
+
+@pytest.fixture(scope="module")
+def expected(tmp_path_factory, corpus):
+    folder = tmp_path_factory.mktemp("expected")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(bitext, "SHARD_PAIRS", 100)
+        options = {"db": folder / "x.ppdb", "work_dir": folder / "work", "workers": 1}
+        return ppdb.build("ja", corpus, method="statistical", **options).path.read_bytes()
+
+
+def test_how_the_rows_are_cut_to_fit_in_memory_changes_no_byte(tmp_path, corpus, jmdict, built, monkeypatch):
+    monkeypatch.setattr(grouping, "_ROWS_PER_MEGABYTE", 2)
+    monkeypatch.setattr(grouping, "_BATCH_ROWS", 40)
+    monkeypatch.setattr(memory.Budget, "for_sql", lambda self: 250)
+    monkeypatch.setattr(shuffle, "RANGE_ENTRIES", 100)
+    monkeypatch.setattr(pivot, "SHARD_PHRASES", 50)
+    cuts, cut = [], grouping._cut
+    monkeypatch.setattr(grouping, "_cut", lambda *arguments: cuts.append(cut(*arguments)) or cuts[-1])
+    report = ppdb.build("ja", corpus, dictionaries=jmdict, method="statistical", db=tmp_path / "x.ppdb", workers=1)
+    assert report.path.read_bytes() == built.read_bytes() and max(map(len, cuts)) > 3
+
+
+def test_the_memory_bound_limits_the_tasks_that_run_at_once(tmp_path):
+    def threads(limit):
+        space = Workspace(tmp_path, 4, memory_mb=limit)
+        return len(set(space.map("", lambda: time.sleep(0.05) or threading.get_ident(), [()] * 8, True, 1000)))
+
+    assert (threads(1500), threads(2900), threads(20_000)) == (1, 2, 4)
+
+
+@pytest.mark.parametrize("size, cause", [("4", "its unit"), ("lots", "its unit"), ("200M", "1G or more")])
+def test_a_bad_memory_size_is_refused(corpus, refused, size, cause):
+    assert cause in refused("build", "--lang", "ja", *corpus, "--method", "statistical", "--memory", size)
+
+
+def test_a_build_killed_again_and_again_ends_the_same(tmp_path, corpus, expected):
+    moments = ["tokenise-*/part-000002*", "hmm-*/training/step-2/counts-3", "graph-*/tags.npy", "examples-*/chosen"]
+    for moment in moments:
+        with subprocess.Popen(command(tmp_path, corpus, "--workers", "1"), stderr=subprocess.DEVNULL) as build:
+            wait_for(exists(tmp_path / "work", moment), build)
+            build.kill()
+        assert not (tmp_path / "x.ppdb").exists()
+        if moment == moments[0]:
+            first = next((tmp_path / "work").glob("tokenise-*/part-000000*"))
+            written = first.stat().st_mtime_ns
+    notes = subprocess.run(
+        command(tmp_path, corpus, "--workers", "1"), capture_output=True, text=True, check=True
+    ).stderr
+    assert (tmp_path / "x.ppdb").read_bytes() == expected and first.stat().st_mtime_ns == written
+    assert notes.startswith("estimated from scratch: about ") and "the work folder " in notes
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """A scheduler's file, and its two workers."""
+    file, dask = tmp_path / "scheduler.json", [sys.executable, "-m", "dask"]
+    common = ["--scheduler-file", file, "--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    with ExitStack() as stack:
+
+        def start(*words):
+            process = stack.enter_context(subprocess.Popen([*dask, *words, *common], stderr=subprocess.DEVNULL))
+            stack.callback(process.kill)
+            return process
+
+        wait_for(file.exists, start("scheduler", "--port", "0"))
+        yield file, [start("worker", "--no-nanny", "--nthreads", "1", "--local-directory", tmp_path) for _ in range(2)]
+
+
+def test_dask_gives_the_same_database_though_a_worker_is_killed(tmp_path, corpus, expected, cluster):
+    from distributed import Client
+
+    file, workers = cluster
+    with Client(scheduler_file=str(file), set_as_default=False) as client:
+        client.wait_for_workers(2, timeout=60)
+        with subprocess.Popen(command(tmp_path, corpus, "--scheduler", client.scheduler.address)) as build:
+            wait_for(exists(tmp_path / "work", "hmm-*/training/step-2/counts-1"), build)
+            os.kill(workers[0].pid, signal.SIGKILL)
+        assert build.returncode == 0 and (tmp_path / "x.ppdb").read_bytes() == expected
+        assert list(client.run(lambda: "ppdb.builders.rank.lists" in sys.modules).values()) == [True]
+
+
+def test_a_scheduler_that_is_not_there_is_named(tmp_path, corpus, refused, monkeypatch):
+    monkeypatch.setattr("ppdb.builders.cluster._CONNECT_SECONDS", 0.2)
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
+        message = refused("build", "--lang", "ja", *corpus, "--method", "statistical", "--scheduler", address)
+    assert address in message and "dask scheduler" in message
+
+
+def test_clean_frees_the_work_folder_and_nothing_else(tmp_path, corpus, run):
+    notes = write_lines(tmp_path / "notes.txt", ["mine"])
+    (tmp_path / "run-0123456789abcdef").mkdir()
+    report = ppdb.build("ja", corpus, method="statistical", db=tmp_path / "x.ppdb", work_dir=tmp_path, workers=1)
+    assert run("clean").stderr == "freed 0.0 MB\n"
+    assert ppdb.clear_work(tmp_path) == report.work_bytes > 0
+    assert {file.name for file in tmp_path.iterdir()} - {"lock"} == {notes.name, "run-0123456789abcdef", "x.ppdb"}
+
+
+def exported(tmp_path, *corpus, **options):
+    path = ppdb.build("ja", corpus, method="statistical", db=tmp_path / "x.ppdb", force=True, workers=1, **options).path
+    with ppdb.open(path) as db:
+        return {phrase: db.paraphrases(phrase) for phrase in db}
+
+
+def test_tokenised_text_and_links_from_another_tool(tmp_path, corpus):
+    aligned = ppdb.align(*corpus, symmetrize="intersection", workers=1)
+    ja, en = samples.write_corpus(tmp_path, [(" ".join(one.src), " ".join(one.trg)) for one in aligned])
+    assert exported(tmp_path, ja, en, tokenized=True) == exported(tmp_path, *corpus)
+
+    def giza(one):
+        words = (
+            f"{word} ({{ {''.join(f'{i + 1} ' for i, to in one.links if to == j)}}})" for j, word in enumerate(one.trg)
+        )
+        return f"# Sentence pair (1)\n{' '.join(one.src)}\nNULL ({{ }}) {' '.join(words)} "
+
+    links = write_lines(tmp_path / "links", (format_links(one.links) for one in aligned))
+    turned = write_lines(tmp_path / "turned", (format_links((j, i) for i, j in one.links) for one in aligned))
+    lists = exported(tmp_path, ja, en, links=links)
+    assert lists["car"][0].text == "automobile"
+    assert exported(tmp_path, en, ja, links=turned) == lists
+    assert exported(tmp_path, ja, en, links=write_lines(tmp_path / "A3.final", map(giza, aligned))) == lists
+    assert exported(tmp_path, ja, en, links=write_lines(tmp_path / "none", [""] * len(aligned))) == {}
+    with pytest.raises(ppdb.InputError, match="turned, line 2: link .* is outside"):
+        exported(tmp_path, ja, en, links=turned)
+    with pytest.raises(ppdb.InputError, match="has 1 pairs' links, and the text 600"):
+        exported(tmp_path, ja, en, links=write_lines(tmp_path / "short", ["0-0"]))
