@@ -1,41 +1,55 @@
-"""The default build's time and memory, from an empty work folder. Linux only.
+"""A build's time, memory and disk, from an empty work folder. Linux only.
 
-python -m benchmarks.build DATABASE [OPTIONS...]
+python -m benchmarks.build DATABASE [CORPUS...] [OPTIONS...]
 """
 
+import contextlib
 import re
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
+
+import psutil
 
 
-def gigabytes(pid):
-    """The proportional set size of a process and all its descendants."""
-    try:
-        own = int(re.search(r"Pss:\s+(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text())[1]) * 1024 / 1e9
-        children = [
-            child for file in Path(f"/proc/{pid}/task").glob("*/children") for child in file.read_text().split()
-        ]
-    except (OSError, TypeError):  # It has just ended.
-        return 0
-    return own + sum(map(gigabytes, children))
+class Cost(NamedTuple):
+    seconds: float
+    # Peaks in gigabytes. Memory is the proportional set size of all the processes, mapped files included.
+    memory: float
+    disk: float
+    stages: dict[str, float]
 
 
-def main(path, *options):
-    with tempfile.TemporaryDirectory() as work:
-        start, peak = time.perf_counter(), 0
-        build = subprocess.Popen(
-            [sys.executable, "-m", "ppdb", "build", "--lang", "ja", "--db", path, "--work-dir", work, *options]
-        )
+def _sum(measure, items):
+    total = 0
+    for item in items:
+        with contextlib.suppress(psutil.Error, OSError):  # It has just gone.
+            total += measure(item)
+    return total / 1e9
+
+
+def command(path, work, *options):
+    return [sys.executable, "-m", "ppdb", "build", "--lang", "ja", "--db", path, "--work-dir", work, *options]
+
+
+def measured(path, *options):
+    with tempfile.TemporaryDirectory() as work, tempfile.TemporaryFile("w+") as log:
+        start, memory, disk, samples = time.perf_counter(), 0, 0, 0
+        build = psutil.Popen(command(path, work, *options), stderr=log)
         while build.poll() is None:
-            peak = max(peak, gigabytes(build.pid))
-            time.sleep(1)
+            memory = max(memory, _sum(lambda one: one.memory_full_info().pss, [build, *build.children(True)]))
+            if (samples := samples + 1) % 10 == 0:
+                with contextlib.suppress(OSError):
+                    disk = max(disk, _sum(lambda file: file.stat().st_size, Path(work).rglob("*")))
+            time.sleep(0.5)
+        log.seek(0)
+        print(notes := log.read(), file=sys.stderr)
         assert build.returncode == 0
-        disk = sum(file.stat().st_size for file in Path(work).rglob("*")) / 1e9
-        print(f"{time.perf_counter() - start:.0f} s, {peak:.1f} GB of memory, {disk:.1f} GB of work folder")
+        stages = {name: float(seconds) for name, seconds in re.findall(r"^(\w.*?) +([\d.]+) s$", notes, re.MULTILINE)}
+        return Cost(time.perf_counter() - start, memory, disk, stages)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    print("{:.0f} s, {:.1f} GB of memory, {:.1f} GB of work folder".format(*measured(*sys.argv[1:])))

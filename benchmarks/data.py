@@ -2,6 +2,7 @@
 
 import os
 import random
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ppdb.files import read_in_step, read_lines
@@ -29,6 +30,16 @@ def token_pairs(name: str) -> list[tuple[list[str], list[str]]]:
     pattern = "{}.tok.{}.xz" if name == "kyoto-100k" else "{}.{}"
     rows = read_in_step(*(DATA / "alignment" / pattern.format(name, lang) for lang in ("ja", "en")))
     return [(split_tokens(ja), split_tokens(en)) for ja, en in rows]
+
+
+def write_sides(stem: Path, pairs: Iterable[Sequence[str | list[str]]]) -> list[Path]:
+    """A file for each side of some ja-en pairs, raw or tokenised."""
+    files = [Path(f"{stem}.{lang}") for lang in ("ja", "en")]
+    with files[0].open("w", encoding="utf-8") as ja, files[1].open("w", encoding="utf-8") as en:
+        for pair in pairs:
+            for file, side in zip((ja, en), pair):
+                print(side if isinstance(side, str) else " ".join(side), file=file)
+    return files
 
 
 def mtref_spans(name: str) -> list[tuple[str, list[str]]]:

@@ -13,7 +13,7 @@ from ppdb.builders import edges, pipeline
 from ppdb.builders.align.neural import align_neurally
 from ppdb.builders.align.statistical import align_statistically
 from ppdb.builders.bitext import prepare
-from ppdb.builders.phrases.extract import extract_moses
+from ppdb.builders.phrases.extract import extract
 from ppdb.builders.publish import publish
 from ppdb.builders.rank import lists
 from ppdb.query.evaluate import read_gold, score_lists
@@ -58,13 +58,16 @@ def builds(space):
 def papers_rows(space, name):
     """A database for each row of the paper's Table 3."""
     parallel, settings = plan(space, name).parallels[0], pipeline.settle("paper", KEEP, None, None)
-    bitext, pair = prepare(space, *parallel), "-".join(parallel.languages)
+    bitext, pair = (
+        prepare(space, parallel.languages, parallel.identity, parallel.rows, False),
+        "-".join(parallel.languages),
+    )
     neural = align_neurally(space, pair, bitext, settings.encoder, None)
     links = {"statistical": (align_statistically(space, pair, bitext, "ibm2"), "links")}
     links |= {"SimAlign": (neural, "simalign"), "PMI-Align": (neural, "pmi")}
     for names in [*([one] for one in links), ["statistical", "SimAlign"], ["statistical", "PMI-Align"]]:
         channels = zip(names, (edges.STATISTICAL, edges.NEURAL))
-        sources = [extract_moses(space, parallel.languages, bitext, *links[one], channel) for one, channel in channels]
+        sources = [extract(space, parallel.languages, bitext, *links[one], channel, False) for one, channel in channels]
         found = {lang: pipeline.lexicon(space, lang, sources, settings) for lang in parallel.languages if lang in GOLD}
         yield (" × ".join(reversed(names)), database(space, found, lists.PRODUCT if names[1:] else lists.UNRANKED))
 
