@@ -10,7 +10,7 @@ from pathlib import Path
 import ppdb
 from benchmarks.data import DATA, token_pairs, write_sides
 from benchmarks.report import row, table
-from ppdb.files import read_lines
+from ppdb.lines import read_lines
 from ppdb.links import parse_links
 from ppdb.query.evaluate import score_links
 

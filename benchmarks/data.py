@@ -5,7 +5,7 @@ import random
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from ppdb.files import read_in_step, read_lines
+from ppdb.lines import read_in_step, read_lines
 from ppdb.links import parse_links
 from ppdb.records import Link
 from ppdb.text import split_tokens

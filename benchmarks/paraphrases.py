@@ -12,10 +12,11 @@ from benchmarks.report import row, table
 from ppdb.builders import edges, pipeline
 from ppdb.builders.align.neural import align_neurally
 from ppdb.builders.align.statistical import align_statistically
-from ppdb.builders.bitext import prepare
+from ppdb.builders.bitext import number
 from ppdb.builders.phrases.extract import extract
 from ppdb.builders.publish import publish
 from ppdb.builders.rank import lists
+from ppdb.builders.reading import read
 from ppdb.query.evaluate import read_gold, score_lists
 
 KEEP = 30
@@ -59,7 +60,7 @@ def papers_rows(space, name):
     """A database for each row of the paper's Table 3."""
     parallel, settings = plan(space, name).parallels[0], pipeline.settle("paper", KEEP, None, None)
     bitext, pair = (
-        prepare(space, parallel.languages, parallel.identity, parallel.rows, False),
+        number(space, "-".join(parallel.languages), read(space, parallel).tokens),
         "-".join(parallel.languages),
     )
     neural = align_neurally(space, pair, bitext, settings.encoder, None)

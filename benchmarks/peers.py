@@ -8,7 +8,7 @@ from itertools import islice
 
 import numpy as np
 
-from ppdb.files import read_in_step
+from ppdb.lines import read_in_step
 from ppdb.links import parse_links
 from ppdb.symmetrize import HEURISTICS, symmetrize
 

@@ -20,7 +20,8 @@ from benchmarks.data import TATOEBA, raw_pairs, token_pairs, write_sides
 from benchmarks.report import row, table
 from ppdb.builders.align.neural import CHUNK_PAIRS, align_pairs
 from ppdb.builders.workspace import Workspace
-from ppdb.files import read_lines, sha256
+from ppdb.files import sha256
+from ppdb.lines import read_lines
 from ppdb.links import parse_links
 from ppdb.tokenizers import tokenizer
 

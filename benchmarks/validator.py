@@ -23,7 +23,7 @@ import ppdb
 from benchmarks.data import DATA, GOLD
 from benchmarks.report import row, table
 from ppdb.builders.morphology.english import lemmas
-from ppdb.files import read_lines
+from ppdb.lines import read_lines
 from ppdb.query.evaluate import read_gold
 from ppdb.query.validate import BARE, CONTEXT, EXAMPLES, RERANKED, apply
 

@@ -1,8 +1,9 @@
-"""Sentence pairs to shards of integers: read, tokenise and clean, number the vocabulary."""
+"""Sentence pairs to shards of integers: tokenise and clean, number the vocabulary."""
 
 import json
+import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,9 +25,7 @@ from ppdb.tokenizers import Tokens, tag_tokens, tokenizer
 SHARD_PAIRS = 10_000
 MAX_TOKENS = 100
 MAX_RATIO = 9
-
-# A row is a source sentence, a target sentence and, if the user brought them, their flat `i, j, i, j, ...` links.
-Rows = Callable[[], Iterable[tuple[Any, ...]]]
+_SPACE, _JAPANESE_SPACE = re.compile(r"\s"), re.compile(r"(?<=[\u3000-\u9fff]) | (?=[\u3000-\u9fff])")
 
 
 @dataclass(frozen=True)
@@ -45,57 +44,60 @@ class Bitext:
         return self.stage.facts["sizes"]
 
 
-def prepare(space: Workspace, languages: tuple[str, str], inputs: object, rows: Rows, tokenized: bool) -> Bitext:
-    """Run the three stages on raw rows. `inputs` identifies them, so that a finished stage is reused."""
-    name = "-".join(languages)
-    raw = space.stage(f"read {name}", inputs, lambda folder: {"pairs": write_rows(space, folder, rows())})
+def tokenize(space: Workspace, languages: tuple[str, str], raw: Stage, tokenized: bool) -> Stage:
+    """Pairs of the wrong lengths are dropped, and added to the raw stage's count."""
 
-    def tokenize(folder: Path) -> dict[str, Any]:
-        dropped: Counter[str] = Counter()
-        for shard in space.fill(
-            "tokenise", _tokenize_shard, folder, [(shard, languages, tokenized) for shard in raw.shards()]
-        ):
-            dropped.update(json.loads(pq.read_schema(shard).metadata[b"dropped"]))
-        return {"read": raw.facts["pairs"], "dropped": dropped}
+    def work(folder: Path) -> dict[str, Any]:
+        dropped = Counter[str](raw.facts.get("dropped"))
+        calls = [(shard, languages, tokenized) for shard in raw.shards()]
+        for shard in space.fill("tokenise", _tokenize_shard, folder, calls):
+            dropped.update(dropped_rows(shard).values())
+        return {**raw.facts, "dropped": dropped}
 
-    return number(space, name, space.stage(f"tokenise {name}", (raw.id, tokenized), tokenize))
+    return space.stage(f"tokenise {'-'.join(languages)}", (raw.id, tokenized), work)
 
 
-def write_rows(space: Workspace, folder: Path, rows: Iterable[tuple[Any, ...]], first_shard: int = 0) -> int:
-    total = 0
+def dropped_rows(tokens: Path) -> dict[int, str]:
+    """The rows of a raw shard that its tokenised one lacks, with the reasons."""
+    return dict(json.loads(pq.read_schema(tokens).metadata[b"dropped"]))
+
+
+def write_rows(space: Workspace, folder: Path, rows: Iterable[tuple[Any, ...]], first_shard: int = 0) -> None:
+    """A row is a source sentence, a target sentence and perhaps their flat `i, j, i, j, ...` links."""
     for n, shard in enumerate(batches(space.bar(rows, "read", unit=" pairs"), SHARD_PAIRS), first_shard):
         types = (pa.string(), pa.string(), pa.list_(pa.int32()))
         columns = [pa.array(column, kind) for column, kind in zip(zip(*shard), types)]
         pq.write_table(pa.table(dict(zip((*SIDES, "links"), columns))), shard_path(folder, n))
-        total += len(shard)
-    return total
 
 
-def drop_reason(src_length: int, trg_length: int) -> str | None:
-    """Why Moses's corpus cleaning would drop a pair of these lengths."""
-    shorter, longer = sorted((src_length, trg_length))
+def tokenize_pair(
+    texts: Sequence[str], languages: tuple[str, str], flat: list[int], tokenized: bool
+) -> tuple[Tokens, Tokens, list[int], str]:
+    """Both sides, their links, and why Moses's corpus cleaning would drop them, if it would."""
+    if tokenized:
+        src, trg, flat = _given_tokens(texts, languages, flat)
+    else:
+        src, trg = (tokenizer(lang)(_unspaced(text) if lang == "ja" else text) for lang, text in zip(languages, texts))
+    shorter, longer = sorted((len(src.words), len(trg.words)))
     if shorter == 0:
-        return "empty"
+        return src, trg, flat, "empty"
     if longer > MAX_TOKENS:
-        return f"over {MAX_TOKENS} tokens"
-    return f"length ratio over {MAX_RATIO}:1" if longer > MAX_RATIO * shorter else None
+        return src, trg, flat, f"over {MAX_TOKENS} tokens"
+    return src, trg, flat, f"length ratio over {MAX_RATIO}:1" * (longer > MAX_RATIO * shorter)
+
+
+def _unspaced(text: str) -> str:
+    """Japanese that another tool has split gives the same tokens as the raw text."""
+    return _JAPANESE_SPACE.sub("", clean(text)) if _SPACE.search(text) else text
 
 
 def _tokenize_shard(output: Path, shard: Path, languages: tuple[str, str], tokenized: bool) -> None:
     table = pq.read_table(shard)
     links = table["links"].to_pylist() if "links" in table.column_names else [[]] * len(table)
-    kept: list[tuple[Any, ...]] = []
-    dropped: Counter[str] = Counter()
-    for *texts, flat in zip(table[SIDES[0]].to_pylist(), table[SIDES[1]].to_pylist(), links):
-        if tokenized:
-            src, trg, flat = _given_tokens(texts, languages, flat)
-        else:
-            src, trg = (tokenizer(lang)(text) for lang, text in zip(languages, texts))
-        if reason := drop_reason(len(src.words), len(trg.words)):
-            dropped[reason] += 1
-        else:
-            kept.append((src, trg, flat))
-    columns = {side: token_lists([row[n] for row in kept]) for n, side in enumerate(SIDES)}
+    pairs = zip(*(table[side].to_pylist() for side in SIDES))
+    rows = [tokenize_pair(texts, languages, flat, tokenized) for texts, flat in zip(pairs, links)]
+    kept, dropped = [row for row in rows if not row[-1]], [(n, row[-1]) for n, row in enumerate(rows) if row[-1]]
+    columns = {SIDES[0]: token_lists([row[0] for row in kept]), SIDES[1]: token_lists([row[1] for row in kept])}
     columns["links"] = pa.array([row[2] for row in kept], pa.list_(pa.int32()))
     pq.write_table(pa.table(columns).replace_schema_metadata({"dropped": json.dumps(dropped)}), output)
 

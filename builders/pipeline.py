@@ -3,26 +3,28 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ppdb import catalog, extras
-from ppdb.builders import edges, work_folder
+from ppdb.builders import edges, reading, work_folder
 from ppdb.builders.align.statistical import align_statistically
 from ppdb.builders.arrays import Arrays
-from ppdb.builders.bitext import Bitext, prepare
+from ppdb.builders.bitext import Bitext, number
 from ppdb.builders.estimate import estimate, free_gigabytes
 from ppdb.builders.examples import Linked, collect_examples
 from ppdb.builders.memory import parse_size
 from ppdb.builders.phrases.extract import extract
-from ppdb.builders.plan import Parallel, Plan, language_pairs, make_plan
+from ppdb.builders.plan import JPARACRAWL, Parallel, Plan, language_pairs, make_plan, stored_languages
 from ppdb.builders.publish import publish
 from ppdb.builders.rank import candidates, lists, traits
 from ppdb.builders.rank.candidates import Lexicon
 from ppdb.builders.rank.graph import Graph, build_graph
 from ppdb.builders.rank.pivot import propose
 from ppdb.builders.sources.corpus import ReadOptions
-from ppdb.builders.target import check_target
+from ppdb.builders.sources.saving import saved
+from ppdb.builders.target import check_report, check_target, claiming
 from ppdb.builders.workspace import Stage, Workspace, fingerprint
 from ppdb.choices import METHODS, check_choice, check_count
 from ppdb.errors import InputError
@@ -46,6 +48,8 @@ class CorpusReport(NamedTuple):
     neural_pairs: int
     # An estimate of the neural aligner's time on every pair.
     neural_seconds_for_all: float
+    # Where the sides are swapped, out of step or in the wrong language.
+    warnings: tuple[str, ...] = ()
 
 
 class BuildReport(NamedTuple):
@@ -78,6 +82,9 @@ class Settings:
             parts["neural"] = "all" if self.neural_pairs is None else self.neural_pairs
         if any(parallel.tokenized for parallel in plan.parallels):
             parts["given"] = fingerprint([one.identity for one in plan.parallels if one.linked])[:8]
+        options = plan.parallels[0].options
+        if options.min_score is not None or options.keep_duplicates or options.columns:
+            parts["read"] = fingerprint(options.min_score, options.keep_duplicates, options.columns)[:8]
         return "|".join(f"{name}:{value}" for name, value in {**parts, "inputs": plan.inputs[:8]}.items())
 
 
@@ -102,6 +109,9 @@ def build(
     scheduler: str | None = None,
     tokenized: bool = False,
     links: StrPath | Sequence[StrPath] = (),
+    min_score: float | None = None,
+    keep_duplicates: bool = False,
+    dropped: StrPath | None = None,
 ) -> BuildReport:
     """Build a database of `lang` and its pivot languages. With no corpus, the starter data is used.
 
@@ -113,25 +123,28 @@ def build(
     if scheduler:
         extras.require("cluster", "--scheduler")
     space = Workspace(Path(), workers, progress, _memory_limit(memory, method))
-    plan = make_plan(
-        space, choices, corpus, dictionaries, ReadOptions(encoding, columns, tokenized, links), method != "paper"
-    )
-    path = Path(db).expanduser() if db else catalog.default_path(plan.languages)
-    check_target(path, plan.inputs, force)
+    path = Path(db).expanduser() if db else catalog.default_path(stored_languages(choices))
+    check_target(path, None, force)
+    if dropped:
+        check_report(dropped, [path, *corpus, *dictionaries, *links])
     space.root = Path(work_dir).expanduser().absolute() if work_dir else work_folder.default_folder(path)
     if links and neural_pairs is None and method == "best":
         neural_pairs = 0
-    with work_folder.holding(space.root), _scheduled(space, scheduler):
-        settings = space.call(settle, method, keep, neural_pairs, encoder)
-        _forecast(space, plan, settings)
-        sources, linked, reports = gather(space, plan, settings)
+    with claiming(path), work_folder.holding(space.root), _scheduled(space, scheduler):
+        with work_folder.for_streams(space.root) as streams:
+            corpus, dictionaries, links = saved(space, streams, [corpus, dictionaries, links], urls=True)
+            options = ReadOptions(encoding, columns and list(columns), tokenized, links, min_score, keep_duplicates)
+            plan = make_plan(space, choices, corpus, dictionaries, options, method != "paper")
+            check_target(path, plan.inputs, force)
+            settings = space.call(settle, method, keep, neural_pairs, encoder)
+            _forecast(space, plan, settings)
+            sources, linked, reports = gather(space, plan, settings, dropped)
         scoring = lists.PRODUCT if method == "paper" else lists.RANKER
         ranked = {
             code: lists.rank(space, lexicon(space, code, sources, settings), scoring, keep) for code in plan.languages
         }
         examples = {code: collect_examples(space, code, linked, stage) for code, stage in ranked.items()}
         check_target(path, plan.inputs, force)
-        path.parent.mkdir(parents=True, exist_ok=True)
         catalog.reserve(path)
         stored = publish(space, path.resolve(), describe(plan, settings, reports), ranked, examples, keep)
         space.prune()
@@ -201,30 +214,37 @@ def _forecast(space: Workspace, plan: Plan, settings: Settings) -> None:
         f"estimated from scratch: about {duration(seconds)} and {amount(disk * 1e9)} of disk in {space.root}, "
         f"within {amount(space.memory.limit * 1e6)} of memory"
     )
+    for source in plan.sources:
+        if (source.credit, source.licence) == JPARACRAWL:
+            space.say(f"{source.name} is {source.credit}: {source.licence}")
     if disk > (free := free_gigabytes(space.root)):
         space.say(f"warning: only {amount(free * 1e9)} of that disk is free; a larger one can be given with --work-dir")
 
 
-def gather(space: Workspace, plan: Plan, settings: Settings) -> tuple[list[Stage], list[Linked], list[CorpusReport]]:
+def gather(
+    space: Workspace, plan: Plan, settings: Settings, dropped: StrPath | None = None
+) -> tuple[list[Stage], list[Linked], list[CorpusReport]]:
     """The stages that hold edges, and each corpus's best links and report. All input is read before any is aligned."""
-    bitexts = [_read(space, parallel) for parallel in plan.parallels]
+    texts = [reading.read(space, parallel) for parallel in plan.parallels]
+    for warning in (warning for text in texts for warning in text.warnings):
+        space.say(f"warning: {warning}")
+    if dropped:
+        reading.write_dropped(dropped, (row for text in texts for row in text.dropped()))
+    bitexts = list(map(partial(_numbered, space), texts))
     sources, linked, reports = [read() for read in plan.dictionaries], [], []
-    for parallel, bitext in zip(plan.parallels, bitexts):
+    for parallel, text, bitext in zip(plan.parallels, texts, bitexts):
         neural = _align_neurally(space, parallel, bitext, settings)
         links, extracted = _phrase_pairs(space, parallel, bitext, neural, settings.method)
         sources += extracted
         linked.append(Linked(parallel.languages, bitext, links))
         facts, spent = bitext.stage.facts, neural.facts if neural else {"pairs": 0, "seconds_for_all": 0.0}
-        reports.append(
-            CorpusReport(
-                parallel.languages, facts["read"], facts["dropped"], int(spent["pairs"]), spent["seconds_for_all"]
-            )
-        )
+        counts = facts["read"], facts["dropped"], int(spent["pairs"])
+        reports.append(CorpusReport(parallel.languages, *counts, spent["seconds_for_all"], tuple(text.warnings)))
     return sources, linked, reports
 
 
-def _read(space: Workspace, parallel: Parallel) -> Bitext:
-    bitext = prepare(space, parallel.languages, parallel.identity, parallel.rows, parallel.tokenized)
+def _numbered(space: Workspace, text: reading.Read) -> Bitext:
+    bitext = number(space, "-".join(text.parallel.languages), text.tokens)
     if not bitext.sizes:
         reasons = ", ".join(f"{count} {reason}" for reason, count in bitext.stage.facts["dropped"].items())
         raise InputError(f"no usable sentence pair is left ({reasons}); give one sentence and its translation a line")

@@ -1,23 +1,36 @@
 """What a build will read and where it will write, settled and checked before any work starts."""
 
-import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import islice, zip_longest
-from pathlib import Path
+from itertools import chain, islice, zip_longest
 from typing import Any, NamedTuple
 
-from ppdb.builders.bitext import Rows
 from ppdb.builders.sources import jmdict, starter
-from ppdb.builders.sources.corpus import Corpus, LanguagePair, ReadOptions, find_corpora
+from ppdb.builders.sources.corpus import Corpus, LanguagePair, ReadOptions
 from ppdb.builders.sources.dictionary import inspect_dictionary, read_dictionary, read_starter_dictionary
 from ppdb.builders.sources.given_links import with_links
+from ppdb.builders.sources.layout import find_corpora
+from ppdb.builders.sources.names import language_of_file
+from ppdb.builders.sources.screen import Feed
 from ppdb.builders.workspace import Stage, Workspace, fingerprint
 from ppdb.errors import InputError
-from ppdb.files import StrPath, open_bytes, sha256
+from ppdb.files import StrPath, contents, file_name, outermost, sha256
 from ppdb.records import Source
 from ppdb.text import language_code
+
+JPARACRAWL = ("JParaCrawl, by NTT", "research use only, as is all that is built from it")
+# A dry run doesn't unpack a corpus larger than this to see what follows it in its archive.
+_QUICK_BYTES = 100_000_000
+
+
+class Given(NamedTuple):
+    """The user's files, as they were understood. A dictionary without a table is JMdict."""
+
+    corpora: list[Corpus]
+    dictionaries: list[tuple[StrPath, Corpus | None]]
+    options: ReadOptions
+    sizes: dict[StrPath, float]
 
 
 class Parallel(NamedTuple):
@@ -26,12 +39,19 @@ class Parallel(NamedTuple):
     languages: LanguagePair
     # Changes whenever the pairs could.
     identity: object
-    rows: Rows
+    feeds: list[Feed]
+    options: ReadOptions
     # About how much text there is.
     megabytes: float
     pairs: float
-    tokenized: bool = False
-    linked: bool = False
+
+    @property
+    def linked(self) -> bool:
+        return bool(self.options.links)
+
+    @property
+    def tokenized(self) -> bool:
+        return self.options.tokenized or self.linked
 
 
 @dataclass(frozen=True)
@@ -66,6 +86,35 @@ def _english_last(pair: LanguagePair) -> LanguagePair:
     return (pair[1], pair[0]) if pair[0] == "en" else pair
 
 
+def inspect_inputs(
+    choices: Sequence[LanguagePair],
+    corpus: Sequence[StrPath],
+    dictionaries: Sequence[StrPath],
+    options: ReadOptions,
+    quick: bool = False,
+) -> Given:
+    languages = stored_languages(choices)
+
+    def opened(path: StrPath) -> Iterator[tuple[StrPath, float]]:
+        for file, size in contents(path):
+            yield file, size
+            if quick and size > _QUICK_BYTES and not language_of_file(file, languages):
+                return
+
+    texts, words = (list(chain.from_iterable(map(opened, paths))) for paths in (corpus, dictionaries))
+    corpora = find_corpora([file for file, _ in texts], choices, options)
+    if not corpora:
+        if options.links or options.tokenized:
+            raise InputError("--links and --tokenized describe a corpus, and there is none; give its files")
+        starter.check_languages(languages)
+    if options.links and len(options.links) != len(corpora):
+        raise InputError(f"there are {len(options.links)} --links for {len(corpora)} corpora; give one each, in order")
+    if options.min_score is not None and all(one.score is None for one in corpora):
+        raise InputError("--min-score needs JParaCrawl or a column headed score, and no corpus has one; leave it out")
+    tables = [(file, inspect_dictionary(file, choices, options.encoding)) for file, _ in words]
+    return Given(corpora, tables, options, dict(texts + words))
+
+
 def make_plan(
     space: Workspace,
     choices: Sequence[LanguagePair],
@@ -74,82 +123,61 @@ def make_plan(
     options: ReadOptions,
     starter_dictionary: bool,
 ) -> Plan:
-    languages = stored_languages(choices)
-    digests = {path: _digest(path) for path in (*corpus, *dictionaries, *options.links)}
-    sources = [Source(Path(path).name, digests[path]) for path in corpus]
+    languages, given = stored_languages(choices), inspect_inputs(choices, corpus, dictionaries, options)
+    digests = {path: sha256(path) for path in (*corpus, *dictionaries, *options.links)}
+    crawled = {outermost(one.paths[0]) for one in given.corpora if one.is_jparacrawl}
+    sources = [Source(file_name(path), digests[path], *JPARACRAWL * (path in crawled)) for path in corpus]
     readers: list[Callable[[], Stage]] = []
+    size = sum(given.sizes[path] for path, _ in given.dictionaries) / 1e6
     if corpus:
-        corpora = find_corpora(corpus, choices, options)
-        if options.links and len(options.links) != len(corpora):
-            raise InputError(
-                f"there are {len(options.links)} --links for {len(corpora)} corpora; give one for each, in order"
-            )
-        both = list(zip_longest(corpora, options.links))
-        parallels = [
-            _given(pair, [two for two in both if two[0].languages == pair], digests, options) for pair in choices
-        ]
-    elif options.links or options.tokenized:
-        raise InputError("--links and --tokenized describe a corpus, and there is none; give its files")
+        parallels = parallels_of(given, choices, digests)
     else:
-        starter.check_languages(languages)
-        pairs = map(_english_last, choices)
-        parallels = [
-            Parallel(pair, starter.ARCHIVE.sha256, partial(starter.pairs, space, pair), *starter.size(pair))
-            for pair in pairs
-        ]
+        parallels = [_starter(space, _english_last(pair), options) for pair in choices]
         sources.append(starter.TATOEBA)
         if starter_dictionary:
             readers.append(partial(read_starter_dictionary, space, languages))
             sources.append(Source("JMdict", starter.ARCHIVE.sha256, jmdict.CREDIT, jmdict.LICENCE))
-    for path in dictionaries:
-        table = inspect_dictionary(path, choices, options.encoding)
-        readers.append(partial(read_dictionary, space, path, digests[path], table, languages))
+            size += starter.DICTIONARY_MEGABYTES
+    for path, table in given.dictionaries:
+        readers.append(partial(read_dictionary, space, path, _identity(path, digests), table, languages))
         credit = () if table else (jmdict.CREDIT, jmdict.LICENCE)
-        sources.append(Source(Path(path).name, digests[path], *credit))
-    size = sum(map(_megabytes, dictionaries)) + starter.DICTIONARY_MEGABYTES * (starter_dictionary and not corpus)
+        sources.append(Source(file_name(path), digests[outermost(path)], *credit))
     return Plan(languages, parallels, readers, sources, size)
 
 
-def _digest(path: StrPath) -> str:
-    if not os.path.isfile(path):
-        if os.path.exists(path) and not os.path.isdir(path) or path == "-":
-            raise InputError(f"{path} is a stream, and a build reads its input twice; save it to a file first")
-        with open_bytes(path):
-            pass
-    return sha256(path)
+def _identity(path: StrPath, digests: Mapping[StrPath, str]) -> str:
+    return fingerprint(digests.get(outermost(path)), getattr(path, "member", None))
 
 
-def _megabytes(path: StrPath) -> float:
-    with open(path, "rb") as raw, open_bytes(path) as stream:
-        packed = raw.read(8) != stream.read(8)
-    return os.path.getsize(path) * (3.5 if packed else 1) / 1e6
+def _starter(space: Workspace, pair: LanguagePair, options: ReadOptions) -> Parallel:
+    feed = Feed(starter.TATOEBA.name, partial(starter.rows, space, pair))
+    return Parallel(pair, (starter.ARCHIVE.sha256, options.keep_duplicates), [feed], options, *starter.size(pair))
 
 
-def _given(
-    pair: LanguagePair, corpora: list[tuple[Corpus, StrPath | None]], digests: dict[StrPath, str], options: ReadOptions
+def parallels_of(given: Given, choices: Sequence[LanguagePair], digests: Mapping[StrPath, str]) -> list[Parallel]:
+    linked = list(zip_longest(given.corpora, given.options.links))
+    return [_parallel(pair, [two for two in linked if two[0].languages == pair], given, digests) for pair in choices]
+
+
+def _parallel(
+    pair: LanguagePair, corpora: list[tuple[Corpus, StrPath | None]], given: Given, digests: Mapping[StrPath, str]
 ) -> Parallel:
     if not corpora:
         raise InputError(f"none of the corpora is {'-'.join(pair)}; give one, or leave out --pivot {pair[1]}")
-    turn = _english_last(pair) != pair
+    options, turn = given.options, _english_last(pair) != pair
 
-    def rows() -> Iterable[tuple[Any, ...]]:
-        for one, links in corpora:
-            pairs = ((trg, src) for src, trg in one.pairs()) if turn else one.pairs()
-            yield from with_links(pairs, links, options.encoding, one.swapped != turn) if links else pairs
+    def rows(corpus: Corpus, links: StrPath | None) -> Iterable[tuple[Any, ...]]:
+        found: Iterable[tuple[Any, ...]] = corpus.rows(options.min_score is not None)
+        found = ((trg, src, *rest) for src, trg, *rest in found) if turn else found
+        return with_links(found, links, options.encoding, corpus.swapped != turn) if links else found
 
     identity = [
-        (one._replace(paths=tuple(digests[path] for path in one.paths)), links and digests[links])
+        (one._replace(paths=tuple(_identity(path, digests) for path in one.paths)), links and digests.get(links))
         for one, links in corpora
     ]
-    size = sum(_megabytes(path) for one, _ in corpora for path in one.paths)
-    sample = [len(f"{src} {trg} ".encode()) for src, trg in islice(corpora[0][0].pairs(), 100)]
-    linked = bool(options.links)
-    return Parallel(
-        _english_last(pair),
-        identity,
-        rows,
-        size,
-        size * 1e6 * len(sample) / sum(sample),
-        options.tokenized or linked,
-        linked,
-    )
+    feeds = [Feed(one.name, partial(rows, one, links)) for one, links in corpora]
+    size = sum(given.sizes[path] for one, _ in corpora for path in one.paths)
+    lengths = [len(f"{row[0]} {row[1]} ".encode()) for row in islice(corpora[0][0].rows(), 100)]
+    pairs = max(size * len(lengths) / max(sum(lengths), 1), 1)
+    rules = options.min_score, options.keep_duplicates
+    return Parallel(_english_last(pair), (identity, rules), feeds, options, size / 1e6, pairs)

@@ -1,13 +1,17 @@
 """Where a build keeps its stages, who may use that folder, and clearing it."""
 
+import json
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import duckdb
 import filelock
+import pyarrow as pa
 
 from ppdb import catalog
-from ppdb.builders.workspace import CHUNKS, STAGES, fingerprint, remove_stage
+from ppdb.builders.workspace import CHUNKS, STAGES, fingerprint, remove_stage, stage_name
 from ppdb.errors import InputError, ResourceError, summary
 from ppdb.files import StrPath
 
@@ -33,11 +37,27 @@ def holding(root: Path) -> Iterator[None]:
         raise ResourceError(
             f"another build is using {root}; wait for it, or give another --db and --work-dir"
         ) from None
+    except (pa.ArrowInvalid, duckdb.InvalidInputException, json.JSONDecodeError) as error:
+        raise ResourceError(
+            f"the work folder is damaged ({summary(error)}); run ppdb clean --work-dir {root} and build again"
+        ) from None
     except OSError as error:
         raise ResourceError(
             f"cannot write {error.filename or root} ({summary(error)}); free some disk space or give "
             "another --work-dir, then run again"
         ) from None
+
+
+@contextmanager
+def for_streams(root: Path) -> Iterator[Path]:
+    """A folder for saved streams. It is named like a stage, so that if a build is killed the next one deletes it."""
+    folder = root / stage_name("streams", "0" * 16)
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir()
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def size_of(root: Path) -> int:

@@ -22,6 +22,7 @@ import ppdb
 from ppdb.builders import memory, runners
 from ppdb.errors import InputError, ResourceError, summary
 from ppdb.files import replacing
+from ppdb.text import printable
 
 if TYPE_CHECKING:
     from ppdb.builders.cluster import Cluster
@@ -66,6 +67,10 @@ class Stage:
         return shards_in(self.folder)
 
 
+def stage_name(kind: str, digest: str) -> str:
+    return f"{kind}-{digest}{_SUFFIX}"
+
+
 def shard_path(folder: Path, number: int) -> Path:
     return folder / f"part-{number:06}.parquet"
 
@@ -92,7 +97,7 @@ class Workspace:
 
     def say(self, message: str) -> None:
         if self.progress:
-            tqdm.write(message, file=sys.stderr)
+            tqdm.write(printable(message), file=sys.stderr)
 
     def bar(self, items: Iterable[Any] | None, label: str, **options: Any) -> "tqdm[Any]":
         """A progress bar, drawn on a terminal only."""
@@ -109,7 +114,7 @@ class Workspace:
     def stage(self, label: str, inputs: object, work: Callable[[Path], dict[str, Any] | None]) -> Stage:
         """Have `work` fill the stage's folder, then write the marker with the facts that it returns."""
         digest = fingerprint(code_digest(), label, inputs)
-        folder = self.root / f"{label.split()[0]}-{digest}{_SUFFIX}"
+        folder = self.root / stage_name(label.split()[0], digest)
         self.used.add(folder)
         if (folder / MARKER).exists():
             if label not in self.seconds:
@@ -175,7 +180,7 @@ class Workspace:
     @contextmanager
     def sql(self) -> Iterator[duckdb.DuckDBPyConnection]:
         """A DuckDB connection that spills into the work folder."""
-        limit, spill = self.memory.for_sql(), self.root / f"spill-{os.urandom(8).hex()}{_SUFFIX}"
+        limit, spill = self.memory.for_sql(), self.root / stage_name("spill", os.urandom(8).hex())
         config: dict[str, Any] = {
             "threads": max(1, min(self.workers, limit // 300)),
             "memory_limit": f"{limit}MB",
@@ -212,7 +217,7 @@ class Workspace:
 
 def remove_stage(folder: Path) -> None:
     """It is renamed first, so that a stage that is half deleted is never taken up again."""
-    doomed = folder.with_name(f"deleted-{os.urandom(8).hex()}{_SUFFIX}")
+    doomed = folder.with_name(stage_name("deleted", os.urandom(8).hex()))
     folder.rename(doomed)
     shutil.rmtree(doomed)
 

@@ -11,7 +11,8 @@ import ppdb
 from ppdb.cli import options
 from ppdb.cli.output import write_json
 from ppdb.errors import InputError
-from ppdb.files import STDIN, label, read_lines
+from ppdb.files import STDIN, label
+from ppdb.lines import read_lines
 from ppdb.query.augment.lines import Field, json_field, tsv_field, whole_line
 from ppdb.tables import read_rows
 

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import ppdb
+from ppdb import extras
 from ppdb.choices import METHODS
 from ppdb.cli import options
-from ppdb.cli.output import holding, note
+from ppdb.cli.output import holding, note, write_table
 from ppdb.units import amount, duration
 
 if TYPE_CHECKING:
@@ -33,15 +34,23 @@ if TYPE_CHECKING:
 @click.option("--links", multiple=True, metavar="FILE", help="Your own word links of a tokenised corpus; one for each.")
 @options.encoding
 @click.option("--columns", metavar="A,B", help="The language's and the pivot's column: headings, or positions from 1.")
+@click.option("--min-score", type=float, help="Drop pairs whose score, such as JParaCrawl's, is lower.")
+@click.option("--keep-duplicates", is_flag=True, help="Count a pair each time that it occurs.")
+@click.option("--dropped", metavar="FILE", help="Write the dropped pairs here, with their lines and reasons.")
+@click.option("--dry-run", is_flag=True, help="Show how the input is understood, and build nothing.")
 @options.encoder
-def build_command(columns: str | None, **settings: Any) -> None:
+def build_command(columns: str | None, dry_run: bool, **settings: Any) -> None:
     """Build a database of both languages from parallel text.
 
     CORPUS is a file with both sides, or a file for each language (x.ja x.en); give as many as you have.
+    It may be compressed, an archive, a URL, or - for standard input.
     With none, the starter data is used: Tatoeba and JMdict, a download of 67 MB.
     """
-    start = time.perf_counter()
-    report = ppdb.build(**settings, columns=columns.split(",") if columns else None, progress=True)
+    settings["columns"], start = columns.split(",") if columns else None, time.perf_counter()
+    if dry_run:
+        _dry_run(settings)
+        return
+    report = ppdb.build(**settings, progress=True)
     elsewhere = " --work-dir" * bool(settings["work_dir"])
     note("")
     for corpus in report.corpora:
@@ -50,6 +59,22 @@ def build_command(columns: str | None, **settings: Any) -> None:
         note(f"{lang}: {holding(size)}")
     note(f"the work folder {report.work_dir} holds {amount(report.work_bytes)}; ppdb clean{elsewhere} clears it")
     note(f"built {report.path} ({amount(report.path.stat().st_size)}) in {duration(time.perf_counter() - start)}")
+
+
+def _dry_run(settings: dict[str, Any]) -> None:
+    extras.require("build", "building")
+    from ppdb.builders.plan import language_pairs
+    from ppdb.builders.preview import preview
+    from ppdb.builders.sources.corpus import ReadOptions
+
+    choices = language_pairs(settings["lang"], settings["pivots"])
+    reading = ReadOptions(*(settings[name] for name in ReadOptions._fields))
+    found = preview(choices, settings["corpus"], settings["dictionaries"], reading, settings["dropped"])
+    for number, section in enumerate(found.sections):
+        print(end="\n" * bool(number))
+        write_table(section)
+    for warning in found.warnings:
+        note(f"warning: {warning}")
 
 
 @click.command("clean")
@@ -64,6 +89,8 @@ def _report_corpus(corpus: "CorpusReport") -> None:
     name, dropped = "-".join(corpus.languages), sum(corpus.dropped.values())
     reasons = ", ".join(f"{count:,} {reason}" for reason, count in sorted(corpus.dropped.items()))
     note(f"{name}: {corpus.read:,} pairs read, {dropped:,} dropped" + f" ({reasons})" * bool(dropped))
+    if corpus.warnings:
+        note(f"{name}: see the {len(corpus.warnings)} warning{'s' * (len(corpus.warnings) > 1)} above about its text")
     if corpus.neural_pairs == corpus.read - dropped:
         note(f"{name}: the encoder saw all {corpus.neural_pairs:,} pairs")
     elif corpus.neural_pairs:

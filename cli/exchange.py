@@ -42,7 +42,7 @@ def import_command(**settings: Any) -> None:
     "-o", "--output", metavar="FILE", help="Default: standard output. Compressed if it ends in .gz, .bz2, .xz."
 )
 @click.option("--lang", metavar="CODE", help="Only this language.")
-@click.option("-k", type=click.IntRange(1), help="Paraphrases for each phrase. Default: all.")
+@click.option("-k", type=int, callback=options.check_k, help="Paraphrases for each phrase. Default: all.")
 @options.min_score
 @click.option("--vocabulary", metavar="FILE", help="Keep to the phrases in this file, one a line.")
 @options.all_registers

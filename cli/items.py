@@ -1,13 +1,14 @@
 """Commands that answer their arguments, or else each line of standard input."""
 
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from ppdb.batching import batches
 from ppdb.cli.output import note
 from ppdb.errors import InputError
-from ppdb.files import STDIN, read_lines
+from ppdb.files import STDIN
+from ppdb.lines import SURROGATE, read_lines, sample
 
 T = TypeVar("T")
 _BATCH_LINES = 256
@@ -22,7 +23,8 @@ def answer_lines(
         return
     if sys.stdin.isatty():
         note("type one item a line, with tabs between its parts; Ctrl-D ends")
-    for batch in batches(enumerate(read_lines(STDIN, encoding), 1), 1 if sys.stdin.isatty() else _BATCH_LINES):
+    lines, count = enumerate(read_lines(STDIN, encoding), 1), 1 if sys.stdin.isatty() else _BATCH_LINES
+    while batch := sample(lines, count, lambda item: len(item[1])):
         yield from _answer_or_halve(batch, answer)
         sys.stdout.flush()
 
@@ -42,8 +44,10 @@ def _answer_or_halve(
 
 
 def checked_argument(text: str) -> str:
-    if any("\ud800" <= char <= "\udfff" for char in text):
+    """In the C locale, Python may be told to take arguments as ASCII, though they are UTF-8."""
+    try:
+        return os.fsencode(text).decode() if SURROGATE.search(text) else text
+    except UnicodeError:
         raise InputError(
             "an argument is not valid text in this locale; use a UTF-8 terminal, or pipe it in with --encoding"
-        )
-    return text
+        ) from None

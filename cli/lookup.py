@@ -1,4 +1,4 @@
-"""`ppdb query` and `ppdb info`."""
+"""`ppdb query`."""
 
 import sys
 from collections.abc import Iterator
@@ -10,12 +10,13 @@ import ppdb
 from ppdb import catalog, tags
 from ppdb.cli import options
 from ppdb.cli.items import checked_argument
-from ppdb.cli.output import holding, labels, note, write_json, write_table, write_tsv
+from ppdb.cli.output import labels, note, write_json, write_table, write_tsv
 from ppdb.errors import InputError
-from ppdb.files import STDIN, read_lines
+from ppdb.files import STDIN
+from ppdb.lines import read_lines
 from ppdb.query.database import Database
 from ppdb.records import Detail, Validation
-from ppdb.text import clean
+from ppdb.text import check_query, clean
 
 if TYPE_CHECKING:
     from ppdb.query.validate import Validator
@@ -53,17 +54,17 @@ def query_command(
     database, named = ppdb.open(db), set[str]()
     several = db is None and not catalog.configured_path() and len(catalog.databases()) > 1
     validator = ppdb.Validator(database, device=device) if validate or context is not None else None
-    for phrase, own_context in [(_argument(words), "")] if words else _phrases(encoding):
+    for number, (phrase, own_context) in enumerate([[_argument(words), ""]] if words else _phrases(encoding), 1):
         lang = filters["lang"] or database.language_of(phrase)
         if several and (path := database.info(lang)["path"]) not in named:
             named.add(path)
             note(f"using {path}")
         try:
-            found = _answers(database, validator, phrase, own_context or context, filters)
+            found = _answers(database, validator, check_query(phrase), own_context or context, filters)
         except InputError as error:
             if words:
                 raise
-            note(f"warning: {error}")
+            note(f"warning: standard input, line {number}: {error}")
             continue
         _write(phrase, lang, [(item, judged if validate else None) for item, judged in found], style, titled=not words)
         if not found and (words or style == "table" and phrase.strip()):
@@ -101,7 +102,7 @@ def _argument(words: tuple[str, ...]) -> str:
 def _phrases(encoding: str | None) -> Iterator[list[str]]:
     if sys.stdin.isatty():
         note("type one phrase a line; Ctrl-D ends")
-    return ([*line.split("\t"), ""][:2] for line in read_lines(STDIN, encoding))
+    return ([*line.split("\t", 2), ""][:2] for line in read_lines(STDIN, encoding))
 
 
 def _write(phrase: str, lang: str, found: list[tuple[Detail, Validation | None]], style: str, titled: bool) -> None:
@@ -129,33 +130,3 @@ def _miss(database: Database, phrase: str, lang: str | None) -> str:
         return f"no paraphrase of {shown} passes the filters; loosen them, or add --all-registers"
     near = database.suggest(phrase, lang=lang)
     return f"no paraphrases for {shown}" + (f"; near entries: {', '.join(near)}" if near else "")
-
-
-@click.command("info")
-@options.db
-@options.output_format("table", "jsonl")
-def info_command(db: str | None, style: str) -> None:
-    """Show what a database holds, how it was built, and whom to credit."""
-    ppdb.open(db)
-    for number, path in enumerate([db] if db or catalog.configured_path() else catalog.databases()):
-        info = ppdb.open(path).info()
-        if style == "jsonl":
-            write_json(info)
-        else:
-            print(end="\n" * bool(number))
-            write_table(list(_info_rows(info)))
-
-
-def _info_rows(info: dict[str, Any]) -> Iterator[tuple[str, str]]:
-    yield from ((name, str(info[name])) for name in ("path", "format", "signature"))
-    for lang, size in info["languages"].items():
-        yield lang, holding(size)
-    for corpus in info["corpora"]:
-        kept = corpus["read"] - sum(corpus["dropped"].values())
-        yield (
-            "corpus",
-            f"{'-'.join(corpus['languages'])}: {kept:,} pairs, {corpus['neural_pairs']:,} seen by the encoder",
-        )
-    for source in info["sources"]:
-        terms = f"{source['credit']} ({source['licence']})" if source["credit"] else f"sha256 {source['sha256'][:16]}"
-        yield "source", f"{source['name']}: {terms}"

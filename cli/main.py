@@ -4,12 +4,14 @@ import io
 import os
 import signal
 import sys
+import threading
 from importlib import import_module
 from typing import Any, NoReturn
 
 import click
 
 from ppdb.errors import Error, summary
+from ppdb.text import CONTROLS
 from ppdb.version import VERSION
 
 # Each command's module.
@@ -19,7 +21,8 @@ _COMMANDS = {
     "query": "lookup",
     "validate": "validate",
     "explain": "validate",
-    "info": "lookup",
+    "info": "inspect",
+    "verify": "inspect",
     "align": "align",
     "phrases": "align",
     "sapphire": "sapphire",
@@ -28,6 +31,12 @@ _COMMANDS = {
     "export": "exchange",
     "eval": "evaluate",
 }
+_AFTERWARDS = {
+    "build": "; no database was changed, and the same command goes on from here",
+    "import": "; no database was changed, so run it again",
+}
+_HIDDEN = {code: space for code, space in CONTROLS.items() if chr(code) not in "\t\n"}
+_signals: list[int] = []
 
 
 class _Commands(click.Group):
@@ -43,20 +52,52 @@ class _Commands(click.Group):
         try:
             super().invoke(ctx)
             sys.stdout.flush()
-        except Error as error:
-            _stop(f"error: {error}", 2)
-        except BrokenPipeError:
-            # Python would complain again when it flushes on the way out.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        except OSError as error:
-            _stop(f"error: {error.filename or 'output'}: {summary(error)}; check the path and the disk space", 2)
-        except MemoryError:
-            _stop("error: out of memory; try a smaller input, or fewer --workers", 2)
-        except KeyboardInterrupt:
-            again = "; no database was changed, and the same command goes on from here" * (
-                ctx.invoked_subcommand == "build"
-            )
-            _stop(f"interrupted{again}", 130)
+        except (Exception, KeyboardInterrupt) as error:
+            # A library that is interrupted may raise an error of its own instead.
+            if isinstance(error, KeyboardInterrupt) or _signals:
+                _stop(f"interrupted{_AFTERWARDS.get(ctx.invoked_subcommand or '', '')}", 130)
+            if isinstance(error, OSError):
+                _drop_output()
+            if not isinstance(error, BrokenPipeError):
+                _stop(f"error: {_explained(error)}", 2)
+
+
+def _explained(error: BaseException) -> str:
+    if isinstance(error, OSError):
+        return f"{error.filename or 'output'}: {summary(error)}; check the path and the disk space"
+    if isinstance(error, MemoryError):
+        return "out of memory; try a smaller input, or fewer --workers"
+    if isinstance(error, Error):
+        return str(error)
+    raise error
+
+
+def _drop_output() -> None:
+    """Python would complain again when it flushes on the way out."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _interrupt(number: int, frame: object) -> NoReturn:
+    _signals.append(number)
+    raise KeyboardInterrupt
+
+
+def _swallowed(event: Any) -> None:
+    """Python drops an interrupt that lands in a destructor or a callback from C, so it is sent again."""
+    if event.exc_type is KeyboardInterrupt:
+        threading.Timer(0.05, signal.raise_signal, _signals[:1] or [signal.SIGINT]).start()
+    else:
+        sys.__unraisablehook__(event)
+
+
+class _Terminal(io.TextIOWrapper):
+    """Shows a space for each control character but tab and newline, whichever command writes it."""
+
+    def write(self, text: str) -> int:
+        return super().write(text.translate(_HIDDEN))
 
 
 def _stop(message: str, code: int) -> NoReturn:
@@ -79,6 +120,11 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A terminal gets what it can show. Files and pipes always get UTF-8.
-            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+            own = stream.isatty() and stream.encoding != "ascii"
+            stream.reconfigure(encoding=None if own else "utf-8", errors="backslashreplace")
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.isatty():
+        sys.stdout = _Terminal(sys.stdout.buffer, sys.stdout.encoding, sys.stdout.errors, line_buffering=True)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, _interrupt)
+    sys.unraisablehook = _swallowed
     ppdb_command(prog_name="ppdb")

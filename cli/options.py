@@ -7,20 +7,34 @@ from typing import Any
 import click
 
 from ppdb.choices import PRECISIONS
+from ppdb.cli.items import checked_argument
+from ppdb.errors import InputError
 from ppdb.records import EncoderSettings
 from ppdb.tags import ENTAILMENTS
 
 Command = Callable[..., None]
 
+
+def check_k(context: click.Context, parameter: click.Parameter, k: int | None) -> int | None:
+    if k is not None and not 1 <= k < 1 << 63:
+        raise InputError("-k is out of range; give a whole number from 1 to 2^63 - 1")
+    return k
+
+
 db = click.option("--db", metavar="FILE", help="The database. Default: $PPDB_PATH, else your data folder.")
 lang = click.option("--lang", metavar="CODE", help="The phrases' language. Default: detected.")
-k = click.option("-k", type=click.IntRange(1), default=10, show_default=True, help="Paraphrases for each phrase.")
+k = click.option("-k", type=int, callback=check_k, default=10, show_default=True, help="Paraphrases for each phrase.")
 min_score = click.option("--min-score", type=click.FloatRange(0, 1), default=0.0, help="Leave out lower scores.")
 encoding = click.option(
     "--encoding", metavar="NAME", help="The input's encoding. Default: UTF-8, or UTF-16 with a BOM."
 )
 device = click.option("--device", default="auto", show_default=True, help="auto, cpu, cuda, cuda:1 or mps.")
-context = click.option("--context", metavar="SENTENCE", help="Judge for this sentence, which holds the phrase.")
+context = click.option(
+    "--context",
+    metavar="SENTENCE",
+    callback=lambda _, __, text: text and checked_argument(text),
+    help="Judge for this sentence, which holds the phrase.",
+)
 html = click.option("--html", metavar="FILE", help="Also draw the alignments on a web page.")
 all_registers = click.option(
     "--all-registers", is_flag=True, help="Include archaic, vulgar and derogatory paraphrases."

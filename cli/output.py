@@ -4,7 +4,7 @@ import sys
 from collections.abc import Sequence
 
 from ppdb.records import Detail
-from ppdb.text import CONTROLS, printable, width
+from ppdb.text import json_line, printable, width
 
 
 def note(message: str) -> None:
@@ -17,10 +17,7 @@ def write_tsv(*fields: object) -> None:
 
 
 def write_json(record: object) -> None:
-    import json
-
-    escapes = {code: f"\\u{code:04x}" for code in CONTROLS}
-    print(json.dumps(record, ensure_ascii=False).translate(escapes))
+    print(json_line(record))
 
 
 def write_table(rows: Sequence[Sequence[str]]) -> None:

@@ -36,6 +36,8 @@ if TYPE_CHECKING:
     from ppdb.query.sapphire.aligner import Sapphire as Sapphire
     from ppdb.query.sapphire.evaluate import evaluate_sapphire as evaluate_sapphire
     from ppdb.query.validate import Validator as Validator
+    from ppdb.query.verify import Verification as Verification
+    from ppdb.query.verify import verify as verify
     from ppdb.records import Detail as Detail
     from ppdb.records import EncoderSettings as EncoderSettings
     from ppdb.records import Example as Example
@@ -65,6 +67,7 @@ _API = {
     ),
     "query.database": (None, "open", "Database"),
     "query.evaluate": (None, "evaluate_paraphrases", "evaluate_links", "Evaluation"),
+    "query.verify": (None, "verify", "Verification"),
     "query.export": (None, "export"),
     "query.augment.augmenter": (None, "Augmenter", "Edit", "Rewritten", "RewrittenTokens"),
     "builders.imports.importer": ("build", "import_file", "ImportReport"),

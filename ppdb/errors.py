@@ -13,6 +13,10 @@ class DatabaseError(Error):
     """A database is missing, damaged, not ours, or must not be replaced."""
 
 
+class DamagedError(DatabaseError):
+    """A database is not as it was written."""
+
+
 class ResourceError(Error):
     """A package, model, download, disk or worker that the job needs is not available."""
 

@@ -1,7 +1,6 @@
-"""Reading users' files, plain or compressed, and writing files so that they appear whole."""
+"""Opening whatever users call a file, and writing files so that they appear whole."""
 
 import bz2
-import codecs
 import gzip
 import hashlib
 import io
@@ -12,106 +11,118 @@ import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from itertools import zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from ppdb import archives
 from ppdb.errors import InputError, summary
 
 StrPath = str | os.PathLike[str]
 STDIN = "-"
-MAX_LINE = 1 << 22
 COMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
-_UNPACKERS: dict[bytes, Any] = {rb"\x1f\x8b": gzip.open, rb"BZh\d1AY": bz2.open, rb"\xfd7zXZ": lzma.open}
-_UNDECODED = re.compile("[\udc80-\udcff]")
-_ENCODING_REMEDY = "convert it to UTF-8, or name its encoding with --encoding (such as cp932, euc-jp, cp1252)"
+_UNPACKERS: dict[bytes, Any] = {rb"\x1f\x8b": gzip.open, rb"BZh\d(1AY|\x17rE)": bz2.open, rb"\xfd7zXZ": lzma.open}
+_URL = re.compile(r"(https?://)(?:[^/]*@)?([^?#]*)", re.IGNORECASE)
+_BLOCK = 1 << 16
+
+
+class Alias(NamedTuple):
+    """A file that goes by another name: a stream that was saved, or an archive's `member`."""
+
+    path: StrPath
+    name: str
+    member: str | None = None
+
+    def __fspath__(self) -> str:
+        return os.fspath(self.path)
+
+
+def is_url(path: StrPath) -> bool:
+    return isinstance(path, str) and bool(_URL.match(path))
 
 
 def label(path: StrPath) -> str:
-    """How messages name a file."""
+    """How messages name a file. A URL loses its password and query, which may be secret."""
+    if isinstance(path, Alias):
+        return path.name
+    if isinstance(path, str) and (url := _URL.match(path)):
+        return url[1] + url[2]
     return "standard input" if path == STDIN else os.fspath(path)
 
 
+def file_name(path: StrPath) -> str:
+    return Path(label(path)).name.encode("utf-8", "replace").decode()
+
+
+def outermost(path: StrPath) -> StrPath:
+    """The archive, if this is a member of one."""
+    return path.path if isinstance(path, Alias) and path.member else path
+
+
 @contextmanager
-def open_bytes(path: StrPath) -> Iterator[io.BufferedReader]:
-    """Open a file or standard input, undoing gzip, bzip2 or xz whatever the file is called."""
+def open_raw(path: StrPath) -> Iterator[io.BufferedReader]:
+    """A file, URL or standard input as it is. Any OSError in the block is put down to it, so only read there."""
+    source = path
+    while isinstance(source, Alias):
+        source = source.path
     try:
-        with ExitStack() as stack:
-            stream: Any = sys.stdin.buffer if path == STDIN else stack.enter_context(open(path, "rb"))
-            if not hasattr(stream, "peek"):
-                stream = io.BufferedReader(stream)
-            for magic, unpack in _UNPACKERS.items():
-                if re.match(magic, stream.peek(8)):
-                    stream = stack.enter_context(io.BufferedReader(unpack(stream), 1 << 16))
-                    break
-            yield stream
+        if source == STDIN:
+            stream: Any = sys.stdin.buffer if sys.stdin else io.BytesIO()
+            yield stream if hasattr(stream, "peek") else io.BufferedReader(stream)
+        elif is_url(source):
+            from ppdb.download import Download
+
+            with io.BufferedReader(Download(str(source), label(source)), _BLOCK) as stream:
+                yield stream
+        else:
+            with open(source, "rb", _BLOCK) as stream:
+                yield stream
     except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
         raise InputError(f"cannot read {label(path)}: {summary(error)}; check the path") from None
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         raise InputError(f"{label(path)} is damaged ({summary(error)}); copy or download it again") from None
 
 
+@contextmanager
+def open_bytes(path: StrPath) -> Iterator[io.BufferedReader]:
+    """`open_raw`, undoing gzip, bzip2, xz, zip or tar whatever the file is called."""
+    with open_raw(path) as raw, ExitStack() as stack:
+        stream = stack.enter_context(_decompressed(raw))
+        if archives.is_archive(stream):
+            member = path.member if isinstance(path, Alias) else None
+            stream = stack.enter_context(archives.open_member(stream, member, label(path)))
+            stream = stack.enter_context(_decompressed(stream))
+        yield stream
+
+
+@contextmanager
+def _decompressed(stream: io.BufferedReader) -> Iterator[io.BufferedReader]:
+    for magic, unpack in _UNPACKERS.items():
+        if re.match(magic, stream.peek(8)):
+            with io.BufferedReader(unpack(stream), _BLOCK) as unpacked:
+                yield unpacked
+            return
+    yield stream
+
+
+def contents(path: StrPath) -> Iterator[tuple[StrPath, float]]:
+    """An archive's data files, or else the file itself, each with about how many bytes it unpacks to."""
+    with open_raw(path) as raw, _decompressed(raw) as stream:
+        if archives.is_archive(stream):
+            for member in archives.members(stream, label(path)):
+                yield Alias(path, f"{label(path)}/{member.name}", member.name), member.size
+        else:
+            yield path, 0 if is_url(path) else os.path.getsize(path) * (1 if stream is raw else 3.5)
+
+
+def read_blocks(path: StrPath) -> Iterator[bytes]:
+    with open_raw(path) as stream:
+        yield from iter(lambda: stream.read(_BLOCK), b"")
+
+
 def sha256(path: StrPath) -> str:
-    with open(path, "rb") as file:
+    with open_raw(path) as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def read_lines(path: StrPath, encoding: str | None = None) -> Iterator[str]:
-    """Yield lines without their ends.
-
-    Only the file's own line end counts. A stray CR, U+2028 or form feed stays inside its line, since
-    splitting there would shift one side of a corpus against the other.
-    """
-    with open_bytes(path) as stream:
-        head = stream.peek(1 << 12)
-        encoding = _encoding(path, head, encoding)
-        newline = "\r" if head.count(b"\r") > 1 and b"\n" not in head else "\n"
-        text = io.TextIOWrapper(stream, encoding, "surrogateescape", newline)
-        number = 0
-        try:
-            for number, line in enumerate(iter(lambda: text.readline(MAX_LINE), ""), 1):
-                if len(line) >= MAX_LINE:
-                    raise InputError(
-                        f"{label(path)}, line {number}: over {MAX_LINE:,} characters; give one item a line"
-                    )
-                if not line.isascii() and _UNDECODED.search(line):
-                    raise _undecodable(path, number, encoding)
-                yield line.rstrip("\r\n").lstrip("\ufeff")
-        except UnicodeError:
-            raise _undecodable(path, number + 1, encoding) from None
-        finally:
-            if not stream.closed:
-                text.detach()
-
-
-def _encoding(path: StrPath, head: bytes, given: str | None) -> str:
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    if given is None and head.count(0) > 2 + len(head) // 20:
-        raise InputError(f"{label(path)} is binary, or UTF-16 without a byte order mark; {_ENCODING_REMEDY}")
-    try:
-        "a".encode(given or "utf-8")
-    except LookupError:
-        raise InputError(f"unknown encoding {given!r}; try utf-8, cp932, euc-jp or cp1252") from None
-    return given or "utf-8"
-
-
-def _undecodable(path: StrPath, number: int, encoding: str) -> InputError:
-    return InputError(f"{label(path)}, line {number}: not valid {encoding.upper()}; {_ENCODING_REMEDY}")
-
-
-def read_in_step(*paths: StrPath, encoding: str | None = None) -> Iterator[tuple[str, ...]]:
-    """Yield line n of every file together; unequal line counts are an error that gives them all."""
-    rows = zip_longest(*(read_lines(path, encoding) for path in paths))
-    for done, row in enumerate(rows):
-        if None in row:
-            counts = [done + (line is not None) for line in row]
-            for rest in rows:
-                counts = [count + (line is not None) for count, line in zip(counts, rest)]
-            sizes = ", ".join(f"{label(path)} has {count}" for path, count in zip(paths, counts))
-            raise InputError(f"unequal line counts: {sizes}; line n of each file must belong together")
-        yield row
 
 
 @contextmanager

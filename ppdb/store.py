@@ -1,19 +1,23 @@
 """Opening and reading a database file. docs/format.md describes what is in it."""
 
+import mmap
 import os
 import stat
 import threading
 import weakref
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import lmdb
 import msgpack
 
-from ppdb.errors import DatabaseError, summary
+from ppdb import pages
+from ppdb.errors import DamagedError, DatabaseError, summary
 from ppdb.files import StrPath
+from ppdb.record_shapes import is_description, is_record
 
-FORMAT = 1
+FORMAT = 2
 MAX_KEY_BYTES = 511
 MAX_TABLES = 256
 # Each language has a table of each kind.
@@ -67,18 +71,26 @@ class _Reader(threading.local):
 
 
 class Store:
-    """One open file, closed when the last reference goes."""
+    """One open file, closed when the last reference goes. LMDB reads no page that hasn't been checked."""
 
-    def __init__(self, path: str, size: int) -> None:
-        self.path = path
+    def __init__(self, path: str, data: mmap.mmap, status: os.stat_result) -> None:
+        self.path, self.stamp = path, (status.st_size, status.st_mtime_ns)
         try:
+            if not pages.is_lmdb(data):
+                raise pages.Damage("its header is wrong") if data[-len(pages.MARK) :] == pages.MARK else _not_ours(path)
+            checked, self._ending = pages.Pages(data), data[-pages.TAIL :]
+            self._trees, self._has_sums = checked.tables(), checked.has_sums
+            if META_TABLE not in self._trees:
+                raise _not_ours(path)
             self._env = lmdb.open(path, subdir=False, readonly=True, lock=False, readahead=False, max_dbs=MAX_TABLES)
-        except lmdb.Error:
-            raise self._not_ours() from None
+        except (pages.Damage, lmdb.Error) as error:
+            raise self.damaged(error) from None
         try:
-            self.meta = self._read_meta(size)
+            if not os.path.samestat(status, os.stat(path)):
+                raise _Replaced
+            self.meta = self._read_meta()
             self.tables = {
-                (kind, lang): self._env.open_db(table_name(kind, lang), create=False)
+                (kind, lang): self._open_table(table_name(kind, lang))
                 for lang in self.meta["languages"]
                 for kind in KINDS
             }
@@ -89,80 +101,121 @@ class Store:
                 raise self.damaged(error) from None
             raise
 
-    def _read_meta(self, size: int) -> dict[str, Any]:
-        # Touching a page past the end of a truncated file would kill the process with SIGBUS.
-        needed = (self._env.info()["last_pgno"] + 1) * self._env.stat()["psize"]
-        if size < needed:
-            raise DatabaseError(f"{self.path} is cut short ({size:,} of {needed:,} bytes); copy or build it again")
-        try:
-            table = self._env.open_db(META_TABLE, create=False)
-        except (lmdb.NotFoundError, lmdb.IncompatibleError):
-            raise self._not_ours() from None
+    def _open_table(self, name: bytes) -> tuple[Any, pages.Tree]:
+        if name not in self._trees or not self._trees[name].is_plain:
+            raise _not_ours(self.path) if name == META_TABLE else pages.Damage("a table is missing")
+        return self._env.open_db(name, create=False), self._trees[name]
+
+    def _read_meta(self) -> dict[str, Any]:
+        table, tree = self._open_table(META_TABLE)
+        tree.admit(META_KEY)
         with self._env.begin(table) as transaction:
             record = transaction.get(META_KEY)
         if record is None:
-            raise self._not_ours()
+            raise _not_ours(self.path)
         meta = msgpack.unpackb(record)
         if meta["format"] > FORMAT:
             raise DatabaseError(
                 f"{self.path} has format {meta['format']} and this ppdb reads up to {FORMAT}; upgrade ppdb"
             )
+        if meta["format"] > 1 and not self._has_sums:
+            raise pages.CutShort("its checksums are missing or damaged")
+        if not is_description(meta):
+            raise pages.Damage("its description is malformed")
         return meta
 
-    def _not_ours(self) -> DatabaseError:
-        return DatabaseError(f"{self.path} is not a ppdb database; give the path of one, or of a new file to build")
+    def recheck(self, data: mmap.mmap, status: os.stat_result) -> None:
+        """The open file was touched or written over, so what was checked of it no longer holds."""
+        try:
+            if self._ending != data[-pages.TAIL :] or self.stamp[0] != status.st_size:
+                raise pages.Damage("it was written over while it was open")
+            trees = pages.Pages(data).tables()
+            self.tables = {name: (table, trees[table_name(*name)]) for name, (table, _) in self.tables.items()}
+        except (pages.Damage, KeyError) as error:
+            raise self.damaged(error) from None
+        self.stamp = status.st_size, status.st_mtime_ns
 
     def damaged(self, error: BaseException) -> DatabaseError:
-        return DatabaseError(f"{self.path} is damaged ({summary(error)}); copy or build it again")
+        state = "cut short" if isinstance(error, pages.CutShort) else "damaged"
+        return DamagedError(f"{self.path} is {state} ({summary(error)}); copy or build it again")
 
     def get(self, kind: str, lang: str, key: str) -> Any:
         """The decoded record, or None."""
         encoded = key.encode("utf-8", "replace")
         if not 0 < len(encoded) <= MAX_KEY_BYTES:
             return None
+        table, tree = self.tables[kind, lang]
         try:
-            record = self._reader.transaction.get(encoded, None, self.tables[kind, lang])
-            return record and msgpack.unpackb(record)
+            tree.admit(encoded)
+            packed = self._reader.transaction.get(encoded, None, table)
+            if packed is None:
+                return None
+            record = msgpack.unpackb(packed)
+            if self._has_sums or is_record(kind, record):
+                return record
+            raise pages.Damage("a record is malformed")
         except (lmdb.Error, ValueError) as error:
             raise self.damaged(error) from None
 
-    def keys(self, lang: str, prefix: str = "") -> Iterator[str]:
+    def keys(self, lang: str, prefix: str = "", kind: str = "entries") -> Iterator[str]:
         """The keys that start with `prefix`, in the order of their UTF-8 bytes."""
-        start = prefix.encode("utf-8", "replace")
+        start, (table, tree) = prefix.encode("utf-8", "replace"), self.tables[kind, lang]
         try:
-            cursor = self._env.begin(self.tables["entries", lang]).cursor()
+            ahead, cursor = tree.admit_next(start), self._env.begin(table).cursor()
             if len(start) <= MAX_KEY_BYTES and cursor.set_range(start):
+                before = b""
                 for key in cursor.iternext(values=False):
                     if not key.startswith(start):
                         return
-                    yield key.decode()
+                    if key <= before:
+                        raise pages.Damage("its keys are out of order")
+                    yield (before := key).decode()
+                    if ahead is not None and key >= ahead:
+                        ahead = tree.admit_next(key)
         except (lmdb.Error, ValueError) as error:
             raise self.damaged(error) from None
+
+
+class _Replaced(Exception):
+    """A build renamed another file into place between checking this one and opening it."""
+
+
+def _not_ours(path: str) -> DatabaseError:
+    return DatabaseError(f"{path} is not a ppdb database; give the path of one, or of a new file to build")
 
 
 def is_store(path: StrPath) -> bool:
     try:
         return bool(open_store(path))
-    except DatabaseError:
-        return False
+    except DatabaseError as error:
+        return isinstance(error, DamagedError)
 
 
-def open_store(path: StrPath) -> Store:
-    path = os.fspath(path)
+def mapped(path: str) -> tuple[mmap.mmap, os.stat_result]:
+    """A file's bytes and status."""
     try:
-        status = os.stat(path)
-        if stat.S_ISREG(status.st_mode):
-            open(path, "rb").close()
+        if not stat.S_ISREG(os.stat(path).st_mode):
+            raise DatabaseError(f"{path} is not a file; give the path of a .ppdb file")
+        with open(path, "rb") as file:
+            if not (status := os.fstat(file.fileno())).st_size:
+                raise _not_ours(path)
+            return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), status
     except FileNotFoundError:
         raise DatabaseError(
             f"there is no database at {path}; build one with: ppdb build --lang ja --db {path}"
         ) from None
     except OSError as error:
         raise DatabaseError(f"cannot read {path}: {summary(error)}; check the path") from None
-    if not stat.S_ISREG(status.st_mode):
-        raise DatabaseError(f"{path} is not a file; give the path of a .ppdb file")
-    with _opening:
-        store = _STORES.get((status.st_dev, status.st_ino))
-        if store is None:
-            store = _STORES[status.st_dev, status.st_ino] = Store(path, status.st_size)
-        return store
+
+
+def open_store(path: StrPath) -> Store:
+    path = os.fspath(path)
+    while True:
+        data, status = mapped(path)
+        with _opening, suppress(_Replaced):
+            store = _STORES.get((status.st_dev, status.st_ino))
+            if store is None:
+                store = _STORES[status.st_dev, status.st_ino] = Store(path, data, status)
+            elif store.stamp != (status.st_size, status.st_mtime_ns):
+                store.recheck(data, status)
+            return store

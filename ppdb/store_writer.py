@@ -1,6 +1,8 @@
 """Writing a database file, which appears whole or not at all."""
 
+import hashlib
 import os
+import zlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,6 +10,7 @@ from typing import Any, NamedTuple
 import lmdb
 import msgpack
 
+from ppdb import pages
 from ppdb.batching import batches
 from ppdb.errors import ResourceError, summary
 from ppdb.files import replacing
@@ -78,13 +81,27 @@ def write_store(path: Path, meta: dict[str, Any], languages: dict[str, Contents]
                 sizes = {lang: _write_language(env, lang, contents) for lang, contents in languages.items()}
                 meta = {**meta, "format": FORMAT, "languages": sizes}
                 _append(env, META_TABLE, [(META_KEY, msgpack.packb(meta))])
-            with open(scratch, "rb+") as file:
-                os.fsync(file.fileno())
+                count, size = env.info()["last_pgno"] + 1, env.stat()["psize"]
+            _seal(scratch, count, size)
     except (OSError, lmdb.Error) as error:
         raise ResourceError(
-            f"cannot write {path} ({summary(error)}); free some disk space or give another --db"
+            f"cannot write {path} ({summary(error)}); free some disk space or give another --db, and run again"
         ) from None
     return meta
+
+
+def _seal(path: Path, count: int, size: int) -> None:
+    """Append the checksums of `count` pages of `size` bytes, which LMDB ignores."""
+    digest, sums = hashlib.sha256(), bytearray()
+    with open(path, "rb+", 1 << 20) as file:
+        file.truncate(count * size)
+        for page in iter(lambda: file.read(size), b""):
+            digest.update(page)
+            sums += pages.CRC.pack(zlib.crc32(page))
+        digest.update(sums)
+        file.write(sums + digest.digest() + pages.MARK)
+        file.flush()
+        os.fsync(file.fileno())
 
 
 def _write_language(env: lmdb.Environment, lang: str, contents: Contents) -> dict[str, int]:

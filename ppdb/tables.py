@@ -1,30 +1,47 @@
-"""The rows of a TSV or CSV file."""
+"""The rows of a TSV, CSV or `a ||| b` file."""
 
 import csv
-import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain
 
 from ppdb.errors import InputError
-from ppdb.files import StrPath, label, read_lines
+from ppdb.files import StrPath, label
+from ppdb.lines import MAX_LINE, read_lines, sample
 
-_ALL_QUOTED = re.compile(r'"[^\t]*"(\t"[^\t]*")*')
+MAX_FIELDS = 10_000
+# fast_align's separator.
+BARS = "|||"
 _SAMPLE_LINES = 100
 
 
 def read_rows(path: StrPath, encoding: str | None = None, separator: str = "\t") -> Iterator[tuple[int, list[str]]]:
     """Each row with its line number. Quotes mean nothing in a TSV, unless every cell has them."""
+    for number, row in _split(path, encoding, separator):
+        if len(row) > MAX_FIELDS:
+            raise InputError(f"{label(path)}, line {number}: over {MAX_FIELDS:,} fields; give one item a line")
+        yield number, row
+
+
+def _split(path: StrPath, encoding: str | None, separator: str) -> Iterator[tuple[int, list[str]]]:
     rest = read_lines(path, encoding)
-    sample = list(islice(rest, _SAMPLE_LINES))
-    lines = chain(sample, rest)
-    if separator == "\t" and not all(_ALL_QUOTED.fullmatch(line) for line in sample if line):
-        yield from enumerate((line.split("\t") for line in lines), 1)
+    first = sample(rest, _SAMPLE_LINES)
+    lines = chain(first, rest)
+    if separator == BARS or separator == "\t" and not all(_is_quoted(line) for line in first if line):
+        rows = (line.split(separator, MAX_FIELDS) for line in lines)
+        yield from enumerate(([cell.strip(" ") for cell in row] for row in rows) if separator == BARS else rows, 1)
         return
-    reader = csv.reader((line.replace("\r", " ") + "\n" for line in lines), delimiter=separator, strict=True)
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
+    reader, done = csv.reader((line.replace("\r", " ") + "\n" for line in lines), delimiter=separator, strict=True), 0
     try:
-        yield from ((reader.line_num, row or [""]) for row in reader)
+        for row in reader:
+            yield done + 1, row or [""]
+            done = reader.line_num
     except csv.Error as error:
-        raise InputError(f"{label(path)}, line {reader.line_num}: bad quoting ({error}); mend its quotes") from None
+        raise InputError(f"{label(path)}, line {done + 1}: bad quoting ({error}); mend its quotes") from None
+
+
+def _is_quoted(line: str) -> bool:
+    return all(len(cell) > 1 and cell[0] == cell[-1] == '"' for cell in line.split("\t", MAX_FIELDS))
 
 
 def packaged_rows(package: str, name: str) -> list[list[str]]:

@@ -8,6 +8,8 @@ from ppdb.errors import InputError
 
 JAPANESE = re.compile("[\u3005-\u3007\u3041-\u30fa\u30fc\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f]")
 
+MAX_QUERY = 10_000
+
 # What a token asks of the space beside it.
 GLUE_LEFT, GLUE_RIGHT = 1, 2
 
@@ -19,6 +21,9 @@ _MARKS = {
     **dict.fromkeys(map(ord, "“”„"), '"'),
     **dict.fromkeys(map(ord, "‐‑"), "-"),
 }
+_MARKED = re.compile(f"[{''.join(map(chr, _MARKS))}]")
+_UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029]")
+_PIECE = re.compile(".{1,200}(?= |$)|.{1,200}", re.DOTALL)
 _MOSES_ESCAPES = {"apos": "'", "quot": '"', "amp": "&", "lt": "<", "gt": ">", "#124": "|", "#91": "[", "#93": "]"}
 _MOSES_ESCAPE = re.compile(f"&({'|'.join(_MOSES_ESCAPES)});")
 
@@ -26,7 +31,10 @@ _MOSES_ESCAPE = re.compile(f"&({'|'.join(_MOSES_ESCAPES)});")
 def clean(text: str) -> str:
     """NFKC text with straight quotes, single spaces, and no control characters or Moses escapes."""
     if not (text.isascii() and text.isprintable()):
-        text = unicodedata.normalize("NFKC", text.translate(_MARKS))
+        text = text.translate(_MARKS) if _MARKED.search(text) else text
+        # Normalising a run of accents takes time that grows with its square.
+        pieces = [text] if len(text) <= MAX_QUERY else _PIECE.findall(text)
+        text = "".join([unicodedata.normalize("NFKC", piece) for piece in pieces])
     if "&" in text:
         text = _MOSES_ESCAPE.sub(lambda match: _MOSES_ESCAPES[match[1]], text)
     return " ".join(text.split())
@@ -36,6 +44,12 @@ def key(phrase: str, lang: str) -> str:
     """The form under which a phrase is stored. Changing it changes the file format."""
     folded = clean(phrase).lower()
     return folded.replace(" ", "") if lang == "ja" else folded
+
+
+def check_query(phrase: str) -> str:
+    if len(phrase) > MAX_QUERY:
+        raise InputError(f"a phrase has over {MAX_QUERY:,} characters; give a word or a short phrase")
+    return phrase
 
 
 def split_tokens(line: str) -> list[str]:
@@ -59,6 +73,13 @@ def spaced(tokens: Sequence[str], lang: str) -> list[str]:
 def printable(text: str) -> str:
     """The text with a space for each character that could move a terminal's cursor or break a line."""
     return text.translate(CONTROLS)
+
+
+def json_line(record: object) -> str:
+    """JSON that escapes those characters and no others."""
+    import json
+
+    return _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(record, ensure_ascii=False))
 
 
 def width(text: str) -> int:

@@ -17,7 +17,7 @@ from ppdb.query.matching import matches, units
 from ppdb.query.suggest import near_keys
 from ppdb.records import Detail, Match, Paraphrase
 from ppdb.store import Store, open_store
-from ppdb.text import JAPANESE, key, language_code
+from ppdb.text import JAPANESE, MAX_QUERY, key, language_code
 
 _TEXTS, _SCORES, _TAGS, _WEIGHT = range(4)
 _NO_ENTRY = ((), (), (), 0)
@@ -41,14 +41,16 @@ def open(path: StrPath | None = None) -> "Database":
     Without a path this is `$PPDB_PATH`, else the user's data folder, where each language is answered by the
     oldest database that holds it.
     """
-    if path is not None:
-        return Database([path])
+    return Database(default_paths() if path is None else [path])
+
+
+def default_paths() -> list[Path]:
     paths = [configured] if (configured := catalog.configured_path()) else catalog.databases()
     if not paths:
         raise DatabaseError(
             f"there is no database in {catalog.data_folder()} yet; build one with: ppdb build --lang ja"
         )
-    return Database(paths)
+    return paths
 
 
 class Database:
@@ -145,9 +147,11 @@ class Database:
         return self._details(*self._find(phrase, lang)[:2], k, **filters)
 
     def _details(self, lang: str, found: str, k: int | None = None, **filters: Any) -> list[Detail]:
-        entry = self._stores[lang].get("entries", lang, found) or _NO_ENTRY
+        entry: Any = self._stores[lang].get("entries", lang, found) or _NO_ENTRY
         chosen = _choose(entry, k, **filters)
-        rows = list(zip(*entry[:_WEIGHT], *self._stores[lang].get("details", lang, found))) if chosen else []
+        rows = list(zip(*entry[:_WEIGHT], *self._stores[lang].get("details", lang, found) or [()])) if chosen else []
+        if chosen and len(rows) != len(entry[_TEXTS]):
+            raise self._stores[lang].damaged(ValueError("an entry's details are missing"))
         return [_detail(*rows[n]) for n in chosen]
 
     def find(self, text: str, lang: str | None = None) -> list[Match]:
@@ -200,6 +204,8 @@ class Database:
         """
         if not isinstance(phrase, str):
             raise InputError(f"a phrase must be a string, not {type(phrase).__name__}; decode or convert it first")
+        # No key is this long, and normalising it could be slow.
+        phrase = phrase if len(phrase) <= MAX_QUERY else ""
         if lang is not None:
             choices = [lang if lang in self._stores else self._held(lang)]
         elif "ja" in self._stores and not phrase.isascii() and JAPANESE.search(key(phrase, "ja")):

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from ppdb.choices import ROWS, check_choice, check_count
 from ppdb.errors import InputError
-from ppdb.files import StrPath, label, read_in_step
+from ppdb.files import StrPath, label
+from ppdb.lines import read_in_step
 from ppdb.links import parse_links
 from ppdb.query.database import Database
 from ppdb.records import Link

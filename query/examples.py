@@ -6,7 +6,7 @@ from ppdb.errors import InputError
 from ppdb.query.database import Database
 from ppdb.records import Example, Explanation
 from ppdb.store import Occurrence, sentence_key
-from ppdb.text import clean, key
+from ppdb.text import check_query, clean, key
 
 TRANSLATION, PIVOT, SUBSTITUTION = "translation", "pivot", "substitution"
 
@@ -32,7 +32,7 @@ def example(kind: str, a: Slot, b: Slot, pivot: str = "") -> Example:
 
 
 def checked(phrase: str) -> str:
-    if not isinstance(phrase, str) or not clean(phrase):
+    if not isinstance(phrase, str) or not clean(check_query(phrase)):
         raise InputError("a phrase is empty; give a phrase and its paraphrase")
     return clean(phrase)
 
@@ -48,6 +48,8 @@ class Sentences:
 
     def _slot(self, found: Occurrence) -> Slot:
         text = self.store.get("sentences", self.lang, sentence_key(found.sentence))
+        if text is None:
+            raise self.store.damaged(ValueError("a sentence is missing"))
         return Slot(tuple(text.split(" ")), (found.first, found.last))
 
     def corpus_pairs(self, phrase: str, paraphrase: str, count: int) -> list[Example]:

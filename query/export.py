@@ -1,6 +1,5 @@
 """Writing a database out in other tools' formats."""
 
-import json
 import re
 import sys
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -16,7 +15,7 @@ from ppdb.files import COMPRESSORS, StrPath, replacing
 from ppdb.query.database import Database
 from ppdb.records import Detail
 from ppdb.store import is_store
-from ppdb.text import key, printable
+from ppdb.text import json_line, key, printable
 
 _SOLR_SPECIAL = re.compile(r"[\\,=]|^#")
 # The formats whose lines don't say which language they are in.
@@ -67,10 +66,12 @@ def export(
         if format == "parquet":
             _write_parquet(file, entries(), credit_lines(db, languages))
         else:
+            encoding = sys.stdout.encoding if file.isatty() else "utf-8"
             if format in ("solr", "elasticsearch"):
                 file.write("".join(f"# {line}\n" for line in credit_lines(db, languages)).encode())
             for entry in entries():
-                file.write("".join(f"{line}\n" for line in _LINES[format](entry)).encode())
+                text = "".join(f"{line}\n" for line in _LINES[format](entry))
+                file.write(text.encode(encoding, "backslashreplace"))
     return pairs
 
 
@@ -109,7 +110,7 @@ def _rows(entry: Entry) -> Iterator[dict[str, Any]]:
 
 def _ehimer(entry: Entry) -> Iterator[str]:
     for item in entry.listed:
-        fields = [entry.phrase, item.text, f"{item.score:.6g}", *filter(None, [", ".join(item.pivots)])]
+        fields = [entry.phrase, item.text, f"{item.score:.6g}", *filter(None, [printable(", ".join(item.pivots))])]
         yield " ||| ".join(map(exchange.to_field, fields))
 
 
@@ -132,7 +133,7 @@ def _solr(entry: Entry) -> Iterator[str]:
 
 _LINES: dict[str, Callable[[Entry], Iterable[str]]] = {
     "tsv": _tsv,
-    "jsonl": lambda entry: (json.dumps(row, ensure_ascii=False) for row in _rows(entry)),
+    "jsonl": lambda entry: (json_line(row) for row in _rows(entry)),
     "ehimer": _ehimer,
     "ppdb": _ppdb,
     "solr": _solr,

@@ -1,4 +1,7 @@
 import os
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -53,6 +56,23 @@ def built(tmp_path_factory, corpus, jmdict):
 def db(built):
     with ppdb.open(built) as opened:
         yield opened
+
+
+class Files(SimpleHTTPRequestHandler):
+    def copyfile(self, source, output):
+        output.write(source.read()[: -100 if self.path.endswith("?cut") else None])
+
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def site(tmp_path):
+    """The address at which `tmp_path` is served on loopback. A URL that ends in `?cut` stops early."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Files, directory=tmp_path)) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
 
 
 @pytest.fixture

@@ -2,6 +2,8 @@
 
 import random
 
+from ppdb.builders import bitext
+
 THINGS = [
     (["車", "自動車"], ["car", "automobile"]),
     (["本", "書籍"], ["book"]),
@@ -46,6 +48,11 @@ def write_lines(path, lines, encoding="utf-8"):
 def write_corpus(folder, pairs=None, name="corpus"):
     sides = zip(*(pairs or sentence_pairs()))
     return [write_lines(folder / f"{name}.{lang}", side) for lang, side in zip(("ja", "en"), sides)]
+
+
+def numbered(space, languages, pairs, tokenized=False):
+    raw = space.stage("read", None, lambda folder: bitext.write_rows(space, folder, pairs))
+    return bitext.number(space, "pairs", bitext.tokenize(space, languages, raw, tokenized))
 
 
 def _entry(number, spellings, reading, *senses):

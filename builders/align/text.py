@@ -17,12 +17,13 @@ from ppdb.builders.align.endings import link_endings
 from ppdb.builders.align.statistical import align_statistically
 from ppdb.builders.bitext import SIDES
 from ppdb.builders.ragged import Ragged, read_ragged, starts_of
-from ppdb.builders.sources.corpus import SAMPLE_LINES
 from ppdb.builders.sources.detect import guess_language
+from ppdb.builders.sources.forms import SAMPLE_LINES
 from ppdb.builders.workspace import Stage, Workspace, shards_in
 from ppdb.choices import ALIGNERS, MATCHINGS, SYMMETRIZATIONS, check_choice, check_count
 from ppdb.errors import InputError
-from ppdb.files import STDIN, StrPath, read_in_step
+from ppdb.files import StrPath
+from ppdb.lines import read_in_step
 from ppdb.records import EncoderSettings, Link
 from ppdb.text import language_code
 from ppdb.tokenizers import Tokens, tokenizer
@@ -113,7 +114,7 @@ def aligned_shards(
     progress: bool,
 ) -> Iterator[AlignedShard]:
     """`align` as a stream."""
-    _check(aligner, symmetrize, matching, neural_pairs, (src, trg))
+    _check(aligner, symmetrize, matching, neural_pairs)
     with tempfile.TemporaryDirectory(prefix="ppdb-") as scratch:
         space, only_neural = Workspace(Path(scratch), workers, progress), aligner in ("pmi", "simalign")
         bitexts.write_rows(space, space.root, read_in_step(src, trg, encoding=encoding))
@@ -139,16 +140,12 @@ def aligned_shards(
         yield from space.map("write", _rejoin, calls, threads=True)
 
 
-def _check(
-    aligner: str, symmetrize: str | None, matching: str, neural_pairs: int | None, paths: tuple[StrPath, StrPath]
-) -> None:
+def _check(aligner: str, symmetrize: str | None, matching: str, neural_pairs: int | None) -> None:
     check_choice("aligner", aligner, ALIGNERS)
     check_choice("matching", matching, MATCHINGS)
     check_count("--neural-pairs", neural_pairs)
     if symmetrize:
         check_choice("symmetrisation", symmetrize, SYMMETRIZATIONS)
-    if paths == (STDIN, STDIN):
-        raise InputError("both sides can't come from standard input; give one of them as a file")
     if aligner in ("pmi", "simalign") and (symmetrize or neural_pairs is not None):
         raise InputError(f"--symmetrize and --neural-pairs don't apply to {aligner}; leave them out, or use fused")
     if aligner in ("pmi", "simalign", "fused"):

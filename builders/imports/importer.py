@@ -4,7 +4,8 @@ import hashlib
 import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain, groupby, islice
+from contextlib import contextmanager
+from itertools import chain, groupby
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,11 +20,12 @@ from ppdb.builders.arrays import Arrays
 from ppdb.builders.imports import formats
 from ppdb.builders.imports.formats import Pair, detokenized
 from ppdb.builders.sources.detect import guess_language
-from ppdb.builders.target import check_target
+from ppdb.builders.target import check_target, claiming
 from ppdb.builders.workspace import Stage, Workspace, fingerprint, shard_path
 from ppdb.choices import IMPORT_FORMATS, check_choice, check_count
-from ppdb.errors import InputError
-from ppdb.files import StrPath, label, read_lines
+from ppdb.errors import InputError, ResourceError, summary
+from ppdb.files import StrPath, file_name, label
+from ppdb.lines import read_lines, sample
 from ppdb.records import Source
 from ppdb.store import MAX_KEY_BYTES
 from ppdb.store_writer import Contents, Listed, Record, pack, write_store
@@ -55,11 +57,11 @@ class _Reader:
         self.name, self.skip_malformed = label(path), skip_malformed
         self.lines, self.skipped, self.malformed, self.digest = 0, Counter[str](), list[str](), hashlib.sha256()
         rest = enumerate(read_lines(path, encoding), 1)
-        sample = list(islice((item for item in rest if item[1].strip()), _SAMPLE_LINES))
-        if not sample:
+        first = sample((item for item in rest if item[1].strip()), _SAMPLE_LINES, lambda item: len(item[1]))
+        if not first:
             raise InputError(f"{self.name} is empty; give a file with a paraphrase pair on each line")
-        self.format = style or Counter(formats.detect(line) for _, line in sample).most_common(1)[0][0]
-        self.sample, self._rest = list(self._parse(sample)), rest
+        self.format = style or Counter(formats.detect(line) for _, line in first).most_common(1)[0][0]
+        self.sample, self._rest = list(self._parse(first)), rest
 
     def __iter__(self) -> Iterator[Pair]:
         return chain(self.sample, self._parse(self._rest))
@@ -117,11 +119,10 @@ def import_file(
     target = Path(db).expanduser()
     check_target(target, None, force)
     reader = _Reader(path, format, encoding, skip_malformed)
-    sample = [pair.phrase + f" {pair.paraphrase}" * (reader.format != "moses") for pair in reader.sample]
-    lang = language_code(lang or guess_language(sample))
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".ppdb-import-", dir=target.parent) as scratch:
-        space = Workspace(Path(scratch), progress=progress, memory_mb=_MEMORY_MB)
+    texts = [pair.phrase + f" {pair.paraphrase}" * (reader.format != "moses") for pair in reader.sample]
+    lang = language_code(lang or guess_language(texts))
+    with claiming(target), _sorting_folder(target.resolve()) as scratch:
+        space = Workspace(scratch, progress=progress, memory_mb=_MEMORY_MB)
         if reader.format == "moses":
             pivot = language_code(pivot or guess_language([pair.paraphrase for pair in reader.sample]))
             languages = _pivoted(space, reader, lang, pivot, keep or _MOSES_KEEP)
@@ -132,7 +133,7 @@ def import_file(
             raise InputError(
                 f"{reader.name} holds no usable pair (read as {reader.format}); check it, or give --format"
             )
-        source = Source(Path(reader.name).name, reader.digest.hexdigest(), credit, licence)
+        source = Source(file_name(path), reader.digest.hexdigest(), credit, licence)
         inputs = fingerprint(sorted(languages), [source.sha256])
         check_target(target, inputs, force)
         catalog.reserve(target)
@@ -149,6 +150,17 @@ def import_file(
         with space.timed("store"):
             sizes = write_store(target.resolve(), meta, languages)["languages"]
     return ImportReport(target, reader.format, reader.lines, dict(reader.skipped), reader.malformed, sizes)
+
+
+@contextmanager
+def _sorting_folder(target: Path) -> Iterator[Path]:
+    try:
+        with tempfile.TemporaryDirectory(".tmp", f".{target.name}.", target.parent) as scratch:
+            yield Path(scratch)
+    except OSError as error:
+        raise ResourceError(
+            f"cannot write in {target.parent} ({summary(error)}); free some disk space or give another --db"
+        ) from None
 
 
 def _write_shards(space: Workspace, folder: Path, reader: _Reader, default: str) -> dict[str, Any]:

@@ -20,7 +20,8 @@ from ppdb.builders.ragged import Ragged, from_strings, read_ragged, starts_of
 from ppdb.builders.sources.given_links import with_links
 from ppdb.builders.workspace import Workspace, shards_in
 from ppdb.errors import InputError
-from ppdb.files import StrPath, label, read_in_step
+from ppdb.files import StrPath, label
+from ppdb.lines import read_in_step
 from ppdb.text import split_tokens
 
 MAX_LENGTH = 7

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 
 from ppdb.builders.morphology import english, wordlists
 from ppdb.text import JAPANESE, key
 
 _CYRILLIC, _ARABIC = re.compile("[\u0400-\u04ff]"), re.compile("[\u0600-\u06ff]")
-_SCRIPTS = {
+SCRIPTS = {
     "ja": JAPANESE,
     "zh": re.compile("^[^\u3041-\u30fa]*[\u3400-\u9fff][^\u3041-\u30fa]*$"),
     "ko": re.compile("[\uac00-\ud7a3]"),
@@ -18,6 +19,8 @@ _SCRIPTS = {
     **dict.fromkeys(("ru", "uk", "bg", "be", "mk"), _CYRILLIC),
     **dict.fromkeys(("ar", "fa", "ur"), _ARABIC),
 }
+LATIN_LETTER, _KANA = re.compile("[A-Za-z\u00c0-\u024f\uff21-\uff5a]"), re.compile("[\u3041-\u30fa\uff66-\uff9d]")
+_WITH_WORDS = ("en", "de", "fr", "es")
 _LATIN_WORD = re.compile("[a-z\u00df-\u024f]+")
 _NOT_PROSE = re.compile(r"https?://\S+|\S+\.(com|org|net|jp|de|fr)\b\S*|^CC-BY.*", re.IGNORECASE)
 
@@ -25,9 +28,9 @@ _NOT_PROSE = re.compile(r"https?://\S+|\S+\.(com|org|net|jp|de|fr)\b\S*|^CC-BY.*
 def likeness(texts: Sequence[str], lang: str) -> float:
     """From 0 to 1: how much the texts look like the language, by script and then by its commonest words."""
     texts = [key(text[:500], "") for text in texts if text.strip()]
-    if lang in _SCRIPTS:
-        return sum(bool(_SCRIPTS[lang].search(text)) for text in texts) / max(len(texts), 1)
-    latin = [_NOT_PROSE.sub("", text) for text in texts if not any(s.search(text) for s in _SCRIPTS.values())]
+    if lang in SCRIPTS:
+        return sum(bool(SCRIPTS[lang].search(text)) for text in texts) / max(len(texts), 1)
+    latin = [_NOT_PROSE.sub("", text) for text in texts if not any(s.search(text) for s in SCRIPTS.values())]
     words = [word for text in latin for word in _LATIN_WORD.findall(text)]
     if not words:
         return 0.0
@@ -40,3 +43,29 @@ def likeness(texts: Sequence[str], lang: str) -> float:
 def guess_language(texts: Sequence[str]) -> str:
     """The likeliest of the languages that the build has rules for; in doubt, English."""
     return max(("en", "ja", "de", "fr", "es"), key=lambda lang: likeness(texts, lang) + 0.2 * (lang == "en"))
+
+
+def other_language(texts: Sequence[str], lang: str, least: int = 20) -> str | None:
+    """What the texts plainly are, if not `lang`, on the evidence of at least `least` letters or words. It is quick."""
+    if lang in SCRIPTS:
+        worded = [text for text in texts if len(text) > 5]
+        if 2 * sum(not SCRIPTS[lang].search(text) for text in worded) > max(len(worded), least / 4):
+            return "another language"
+        joined = "".join(worded)
+        is_chinese = lang == "ja" and not _KANA.search(joined) and len(worded) >= least and len(joined) > 15 * least
+        return "zh" if is_chinese and JAPANESE.search(joined) else None
+    if lang not in _WITH_WORDS:
+        return None
+    words = " ".join(texts[:: 1 + len(texts) // 30]).lower().split()
+    hits = {code: sum(map(_telling(code).__contains__, words)) for code in _WITH_WORDS}
+    best = max(hits, key=hits.__getitem__)
+    if hits[best] >= max(least // 2, 1, 2 * hits[lang]) and best != lang:
+        return best
+    unlettered = sum(not LATIN_LETTER.search(text) and len(text) > 5 for text in texts)
+    return "another language" if 2 * unlettered > max(len(texts), least / 4) else None
+
+
+@cache
+def _telling(lang: str) -> frozenset[str]:
+    """Its grammar words that none of the other languages has."""
+    return wordlists.grammar_words(lang).difference(*map(wordlists.grammar_words, {*_WITH_WORDS} - {lang}))

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, zip_longest
+from typing import Any
 
 from ppdb.batching import batches
 from ppdb.errors import InputError
-from ppdb.files import StrPath, label, read_lines
+from ppdb.files import StrPath, label
+from ppdb.lines import read_lines
 from ppdb.links import parse_links
 from ppdb.text import split_tokens
 
@@ -15,9 +17,9 @@ _GIZA_WORD = re.compile(r"(?:^| )([^ ]+) \(\{ ((?:[0-9]{1,9} )*)\}\)")
 
 
 def with_links(
-    pairs: Iterable[tuple[str, ...]], path: StrPath, encoding: str | None, swapped: bool = False
-) -> Iterator[tuple[str, str, list[int]]]:
-    """Each pair with its flat `i, j, i, j, ...` links. If `swapped`, the file's links have the second side first."""
+    pairs: Iterable[tuple[Any, ...]], path: StrPath, encoding: str | None, swapped: bool = False
+) -> Iterator[tuple[Any, ...]]:
+    """Each row, two sides first, and then its flat `i, j, i, j, ...` links. `swapped` links have j first."""
     lines = enumerate(read_lines(path, encoding), 1)
     first = [item for item in [next(lines, None)] if item]
     is_giza = any(line.startswith("# Sentence pair") for _, line in first)
@@ -42,7 +44,7 @@ def with_links(
                 f"{place}: link {i}-{j} is outside a pair of {len(sizes[0])} and {len(sizes[1])} tokens; "
                 "give the tokenised text that was aligned, source first, with positions from 0"
             )
-        yield pair[0], pair[1], flat
+        yield *pair, flat
 
 
 def _flat(line: str, place: str) -> list[int]:

@@ -4,8 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
+from io import BufferedIOBase
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
@@ -60,18 +61,21 @@ class Spelling(NamedTuple):
     kind: str
 
 
-def is_jmdict(head: bytes) -> bool:
-    return head.lstrip(b"\xef\xbb\xbf \r\n").startswith((b"<?xml", b"<!DOCTYPE JMdict", b"<JMdict"))
+class Chunk(NamedTuple):
+    """A run of whole `<entry>` elements, and the line that it begins on."""
+
+    line: int
+    text: bytes
 
 
-def chunks(stream: IO[bytes], name: str) -> Iterator[bytes]:
-    """Runs of whole `<entry>` elements."""
-    rest, entries = b"", False
+def chunks(stream: BufferedIOBase, name: str) -> Iterator[Chunk]:
+    rest, entries, line = b"", False, 1
     while block := stream.read(_CHUNK_BYTES):
         body, end, rest = (rest + block).rpartition(b"</entry>")
         if end:
-            entries = True
-            yield body[max(body.find(b"<entry>"), 0) :] + end
+            entries, start = True, max(body.find(b"<entry>"), 0)
+            yield Chunk(line + body.count(b"\n", 0, start), body[start:] + end)
+            line += body.count(b"\n")
         elif len(rest) > _CHUNK_BYTES:
             break
     if not entries or b"</JMdict>" not in rest:
@@ -79,13 +83,13 @@ def chunks(stream: IO[bytes], name: str) -> Iterator[bytes]:
         raise InputError(f"{name} {problem}; give a whole JMdict file, or a dictionary of two columns")
 
 
-def convert(output: Path, chunk: bytes, name: str, languages: list[str]) -> None:
+def convert(output: Path, chunk: Chunk, name: str, languages: list[str]) -> None:
     """Write the edges of a run of entries that bear on `languages`."""
     try:
-        entries = ElementTree.fromstring(b"<JMdict>" + _ENTITY.sub(rb"\1", chunk) + b"</JMdict>")
+        entries = ElementTree.fromstring(b"<JMdict>" + _ENTITY.sub(rb"\1", chunk.text) + b"</JMdict>")
     except ElementTree.ParseError as error:
-        cause = str(error).partition(":")[0]
-        raise InputError(f"{name} is not well-formed UTF-8 XML ({cause}); download JMdict again") from None
+        cause, place = str(error).partition(":")[0], f"{name}, line {chunk.line + error.position[0] - 1}"
+        raise InputError(f"{place}: not well-formed UTF-8 XML ({cause}); download JMdict again") from None
     edges.write_edges(output, [edge for entry in entries for edge in _entry_edges(entry, languages)])
 
 

@@ -2,6 +2,7 @@
 
 import ast
 import logging
+import math
 import os
 import shutil
 import subprocess
@@ -13,6 +14,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from ppdb import catalog
+from ppdb.builders.sources.corpus import Row
 from ppdb.builders.workspace import Workspace
 from ppdb.errors import InputError, ResourceError, summary
 from ppdb.files import replacing, sha256
@@ -51,13 +53,13 @@ def check_languages(languages: list[str]) -> None:
             )
 
 
-def pairs(space: Workspace, languages: tuple[str, str]) -> Iterator[tuple[str, str]]:
+def rows(space: Workspace, languages: tuple[str, str]) -> Iterator[Row]:
     with member(space, SENTENCES) as stream:
-        for line in stream:
+        for number, line in enumerate(stream, 1):
             fields = line.decode().rstrip("\n").split("\t")
             src, trg = (fields[COLUMNS[lang]] for lang in languages)
             if _MISSING not in (src, trg):
-                yield src, trg
+                yield src, trg, number, math.inf
 
 
 @contextmanager

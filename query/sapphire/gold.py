@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ppdb.errors import InputError
-from ppdb.files import StrPath, label, read_in_step, read_lines
+from ppdb.files import StrPath, label
+from ppdb.lines import read_in_step, read_lines
 from ppdb.links import parse_links
 from ppdb.records import Link
 from ppdb.text import split_tokens

@@ -6,7 +6,8 @@ import numpy as np
 
 from ppdb import extras
 from ppdb.errors import InputError
-from ppdb.files import StrPath, label, read_lines
+from ppdb.files import StrPath, label
+from ppdb.lines import read_lines
 from ppdb.records import EncoderSettings
 
 Sentences = Sequence[Sequence[str]]

@@ -79,7 +79,7 @@ def test_a_larger_budget_aligns_only_the_new_pairs(tmp_path, monkeypatch):
     space, seen = Workspace(tmp_path, 2), []
     monkeypatch.setattr(bitext, "SHARD_PAIRS", 12)
     monkeypatch.setattr(neural, "align_pairs", lambda *call: seen.extend(call[1]) or align_pairs(*call))
-    text = bitext.prepare(space, ("ja", "en"), None, lambda: samples.sentence_pairs(30), tokenized=False)
+    text = samples.numbered(space, ("ja", "en"), samples.sentence_pairs(30))
     small, large = (
         pq.read_table(neural.align_neurally(space, "ja-en", text, SETTINGS, budget).shards())["pmi"].to_pylist()
         for budget in (10, 20)

@@ -13,6 +13,7 @@ from ppdb.builders.phrases.spans import consistent_spans
 from ppdb.builders.phrases.word2phrase import find_units, span_hashes
 from ppdb.builders.ragged import from_rows
 from ppdb.builders.workspace import Workspace
+from tests import samples
 from tests.samples import write_lines
 
 
@@ -55,7 +56,7 @@ def test_word2phrase_equals_its_plain_twin(tmp_path, monkeypatch):
     sentences = [[word for n in chance.integers(0, len(chunks), 5) for word in chunks[n]] for _ in range(400)]
     expected = slow_units(sentences, (12, 8, 4))
     space, lines = Workspace(tmp_path, 1), [(" ".join(map(str, sentence)),) * 2 for sentence in sentences]
-    text = bitext.prepare(space, ("de", "en"), None, lambda: lines, tokenized=True)
+    text = samples.numbered(space, ("de", "en"), lines, tokenized=True)
     numbers = dict(
         zip(map(int, text.vocabularies[0].table("types")["text"].to_pylist()), text.vocabularies[0]["words"])
     )

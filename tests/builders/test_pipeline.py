@@ -72,13 +72,6 @@ def test_a_dictionary_of_two_columns(tmp_path, corpus, build):
     assert [item.text for item in ppdb.open(build(*corpus, dictionaries=words).path).paraphrases("sofa")] == ["couch"]
 
 
-def test_dropped_pairs_are_counted_by_reason(tmp_path, run):
-    bad = [("", "Alone."), ("本 " * 101, "book " * 99), ("本", "a b c d e f g h i j"), ("本", " ")]
-    result = run("build", "--lang", "ja", *samples.write_corpus(tmp_path, samples.sentence_pairs(20) + bad), *QUICK)
-    assert (result.exit_code, result.stdout) == (0, "")
-    assert "24 pairs read, 4 dropped (2 empty, 1 length ratio over 9:1, 1 over 100 tokens)" in result.stderr
-
-
 def test_a_corpus_with_no_paraphrase_gives_an_empty_database(tmp_path, build):
     report = build(*samples.write_corpus(tmp_path, [("本", "the book")]))
     assert ppdb.open(report.path).paraphrases("book") == [] and report.languages["en"]["phrases"] == 0

@@ -18,46 +18,8 @@ from ppdb.builders.rank import pivot
 from ppdb.builders.workspace import Workspace
 from ppdb.links import format_links
 from tests import samples
+from tests.processes import build_command, exists, wait_for
 from tests.samples import write_lines
-
-SMALL_SHARDS = (
-    "from ppdb.builders import bitext; from ppdb.builders.rank import pivot; from ppdb.cli.main import main;"
-    "bitext.SHARD_PAIRS, pivot.SHARD_PHRASES = 100, 30; main()"
-)
-
-
-def command(folder, corpus, *options):
-    places = ["--db", folder / "x.ppdb", "--work-dir", folder / "work"]
-    return [
-        sys.executable,
-        "-c",
-        SMALL_SHARDS,
-        "build",
-        "--lang",
-        "ja",
-        *corpus,
-        "--method",
-        "statistical",
-        *places,
-        *options,
-    ]
-
-
-def wait_for(condition, process):
-    deadline = time.monotonic() + 200
-    while not condition():
-        assert process.poll() is None and time.monotonic() < deadline
-        time.sleep(0.002)
-
-
-def exists(folder, pattern):
-    def check():
-        try:
-            return any(folder.glob(pattern))
-        except FileNotFoundError:  # The build deletes folders as it goes.
-            return False
-
-    return check
 
 
 @pytest.fixture(scope="module")
@@ -97,7 +59,7 @@ def test_a_bad_memory_size_is_refused(corpus, refused, size, cause):
 def test_a_build_killed_again_and_again_ends_the_same(tmp_path, corpus, expected):
     moments = ["tokenise-*/part-000002*", "hmm-*/training/step-2/counts-3", "graph-*/tags.npy", "examples-*/chosen"]
     for moment in moments:
-        with subprocess.Popen(command(tmp_path, corpus, "--workers", "1"), stderr=subprocess.DEVNULL) as build:
+        with subprocess.Popen(build_command(tmp_path, corpus, "--workers", "1"), stderr=subprocess.DEVNULL) as build:
             wait_for(exists(tmp_path / "work", moment), build)
             build.kill()
         assert not (tmp_path / "x.ppdb").exists()
@@ -105,7 +67,7 @@ def test_a_build_killed_again_and_again_ends_the_same(tmp_path, corpus, expected
             first = next((tmp_path / "work").glob("tokenise-*/part-000000*"))
             written = first.stat().st_mtime_ns
     notes = subprocess.run(
-        command(tmp_path, corpus, "--workers", "1"), capture_output=True, text=True, check=True
+        build_command(tmp_path, corpus, "--workers", "1"), capture_output=True, text=True, check=True
     ).stderr
     assert (tmp_path / "x.ppdb").read_bytes() == expected and first.stat().st_mtime_ns == written
     assert notes.startswith("estimated from scratch: about ") and "the work folder " in notes
@@ -133,7 +95,7 @@ def test_dask_gives_the_same_database_though_a_worker_is_killed(tmp_path, corpus
     file, workers = cluster
     with Client(scheduler_file=str(file), set_as_default=False) as client:
         client.wait_for_workers(2, timeout=60)
-        with subprocess.Popen(command(tmp_path, corpus, "--scheduler", client.scheduler.address)) as build:
+        with subprocess.Popen(build_command(tmp_path, corpus, "--scheduler", client.scheduler.address)) as build:
             wait_for(exists(tmp_path / "work", "hmm-*/training/step-2/counts-1"), build)
             os.kill(workers[0].pid, signal.SIGKILL)
         assert build.returncode == 0 and (tmp_path / "x.ppdb").read_bytes() == expected

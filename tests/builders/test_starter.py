@@ -3,9 +3,6 @@
 import gzip
 import io
 import tarfile
-import threading
-from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 
@@ -19,7 +16,7 @@ BUILD = ["build", "--lang", "ja", "--method", "statistical", "--workers", 1]
 
 
 @pytest.fixture
-def archive(tmp_path, monkeypatch):
+def archive(tmp_path, monkeypatch, site):
     """A miniature of the starter archive, served as the configured index's."""
     path = tmp_path / f"simple/jiten/{starter.ARCHIVE.stem}.tar.gz"
     path.parent.mkdir(parents=True)
@@ -31,12 +28,8 @@ def archive(tmp_path, monkeypatch):
             info.size = len(content)
             tar.addfile(info, io.BytesIO(content))
     monkeypatch.setattr(starter, "ARCHIVE", starter.ARCHIVE._replace(sha256=sha256(path)))
-    monkeypatch.setattr(SimpleHTTPRequestHandler, "log_message", lambda *_: None)
-    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        monkeypatch.setenv("PIP_INDEX_URL", f"http://127.0.0.1:{server.server_port}/simple")
-        yield path
-        server.shutdown()
+    monkeypatch.setenv("PIP_INDEX_URL", f"{site}/simple")
+    return path
 
 
 def test_it_is_downloaded_once_and_credited(archive, run, tmp_path):

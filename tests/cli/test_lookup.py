@@ -1,5 +1,7 @@
 import json
 
+from tests import samples
+
 
 def test_the_three_formats_agree(run, built):
     table, tsv, jsonl = (
@@ -32,4 +34,4 @@ def test_with_no_database_the_error_gives_the_build_command(refused, tmp_path):
 def test_info(run, built, db):
     info = json.loads(run("info", "--db", built, "--format", "jsonl").stdout)
     assert info["languages"]["en"]["phrases"] == len(list(db.phrases("en")))
-    assert "ja-en: 600 pairs" in run("info", "--db", built).stdout
+    assert f"ja-en: {len(set(samples.sentence_pairs()))} pairs" in run("info", "--db", built).stdout

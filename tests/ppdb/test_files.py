@@ -1,11 +1,17 @@
 import bz2
 import gzip
 import lzma
+import tempfile
+import zipfile
+from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from ppdb import InputError
-from ppdb.files import read_in_step, read_lines, replacing
+from ppdb.files import replacing
+from ppdb.lines import read_in_step, read_lines
 
 TEXT = "本を買った\nsecond\u2028line\x0c with\rbreaks\x85\n\nlast"
 
@@ -16,6 +22,24 @@ TEXT = "本を買った\nsecond\u2028line\x0c with\rbreaks\x85\n\nlast"
 def test_only_the_files_own_line_end_splits(tmp_path, pack, encoding, end):
     (tmp_path / "x").write_bytes(pack(TEXT.replace("\n", end).encode(encoding)))
     assert list(read_lines(tmp_path / "x")) == TEXT.split("\n")
+
+
+@given(st.lists(st.text(st.characters(codec="utf-8", exclude_characters="\n\0\ufeff")), max_size=5), st.booleans())
+def test_any_lines_come_back(lines, wide):
+    with tempfile.TemporaryDirectory() as folder:
+        (Path(folder) / "x").write_text("".join(f"<{line}>\n" for line in lines), "utf-16" if wide else "utf-8")
+        assert [line[1:-1] for line in read_lines(Path(folder) / "x")] == lines
+
+
+def test_an_archive_of_one_file_reads_as_that_file(tmp_path, site):
+    with zipfile.ZipFile(tmp_path / "x.zip", "w") as archive:
+        archive.writestr("README", "notes")
+        archive.writestr("x.txt", TEXT)
+    assert list(read_lines(f"{site}/x.zip")) == TEXT.split("\n")
+    with zipfile.ZipFile(tmp_path / "x.zip", "a") as archive:
+        archive.writestr("y.txt", TEXT)
+    with pytest.raises(InputError, match=r"several files \(x.txt, y.txt\)"):
+        list(read_lines(tmp_path / "x.zip"))
 
 
 def test_a_wrong_encoding_is_named_with_its_line(tmp_path):

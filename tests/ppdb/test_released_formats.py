@@ -12,10 +12,14 @@ from ppdb.store import FORMAT
 DATA = Path(__file__).parents[1] / "data"
 
 
+def unpacked(folder, number):
+    (folder / "x.ppdb").write_bytes(gzip.decompress((DATA / f"format-{number}.ppdb.gz").read_bytes()))
+    return folder / "x.ppdb"
+
+
 @pytest.fixture
 def first(tmp_path):
-    (tmp_path / "x.ppdb").write_bytes(gzip.decompress((DATA / "format-1.ppdb.gz").read_bytes()))
-    return ppdb.open(tmp_path / "x.ppdb")
+    return ppdb.open(unpacked(tmp_path, 1))
 
 
 def test_every_format_has_a_file():
@@ -40,3 +44,12 @@ def test_format_1_keeps_its_details_and_examples(first):
     assert (found.dictionary, found.pivots, found.counts) == (0.193744, ("kid",), (0, 0, 1))
     example = ppdb.explain(first, "car", "automobile").examples[0]
     assert (" ".join(example.b), example.b_span) == ("The teacher selected the automobile .", (4, 5))
+
+
+def test_format_2_opens_whole_and_passes_its_checksum(tmp_path):
+    db = ppdb.open(path := unpacked(tmp_path, 2))
+    lists = [db.details(phrase, None, lang, all_registers=True) for lang in db.languages for phrase in db.phrases(lang)]
+    assert (len(lists), sum(map(len, lists))) == (492, 730)
+    assert db.paraphrases("car") == [("automobile", 0.852403)]
+    assert ppdb.explain(db, "car", "automobile").examples
+    assert ppdb.verify(path).sha256.startswith("5b3996db96986f99")

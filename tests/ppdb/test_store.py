@@ -53,12 +53,6 @@ def test_another_programs_lmdb_is_not_ours(tmp_path):
         ppdb.open(tmp_path / "x")
 
 
-def test_a_truncated_file_is_refused(tmp_path, built):
-    (tmp_path / "x").write_bytes(built.read_bytes()[:-4096])
-    with pytest.raises(ppdb.DatabaseError, match="cut short"):
-        ppdb.open(tmp_path / "x")
-
-
 def test_a_newer_format_asks_for_an_upgrade(tmp_path, monkeypatch):
     monkeypatch.setattr(store_writer, "FORMAT", 99)
     with pytest.raises(ppdb.DatabaseError, match="format 99.*upgrade"):

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ppdb.files import read_in_step
+from ppdb.lines import read_in_step
 from ppdb.links import parse_links
 from ppdb.symmetrize import HEURISTICS, symmetrize
 

@@ -1,0 +1,169 @@
+"""Checking a database's pages before LMDB reads them, since LMDB trusts its file and a bad page can kill the process.
+
+A page is checked the first time that a lookup needs it: against its CRC if the file has them, and always for
+offsets that lead outside it. The layouts are those of lmdb's mdb.c, on a 64-bit little-endian machine.
+"""
+
+import mmap
+import struct
+import zlib
+from bisect import bisect_right
+from typing import Any, NamedTuple
+
+# A file ends with a CRC-32 for each page, the SHA-256 of all before it, and this mark.
+MARK = b"ppdb-sum"
+CRC = struct.Struct("<I")
+TAIL = 32 + len(MARK)
+
+_MAGIC = struct.pack("<II", 0xBEEFC0DE, 1)
+# A header page's page size, main root, last page and transaction.
+_HEADER = struct.Struct("<40xI84xQQQ")
+# A page's number, kind, and the end of its offsets; a node's size or child, flags, and the length of its key.
+_PAGE, _NODE, _NUMBER = struct.Struct("<Q2xHH2x"), struct.Struct("<IHH"), struct.Struct("<Q")
+# A table's flags, depth and root.
+_TABLE = struct.Struct("<4xHH32xQ")
+_BRANCH, _LEAF, _OVERFLOW = 1, 2, 4
+_BIG, _SUBTABLE = 1, 2
+_NO_PAGE, _MAX_DEPTH = (1 << 64) - 1, 31
+
+# Its key, its first two fields, and the rest of the page after its key.
+_Node = tuple[bytes, int, int, memoryview]
+
+
+class Damage(ValueError):
+    """The file is not as it was written."""
+
+
+class CutShort(Damage):
+    pass
+
+
+class Branch(NamedTuple):
+    """A child is the number of a page not yet checked, a Branch, or None for a sound leaf."""
+
+    keys: list[bytes]
+    children: list[Any]
+
+
+def is_lmdb(data: bytes | mmap.mmap) -> bool:
+    return data[16:24] == _MAGIC
+
+
+class Pages:
+    def __init__(self, data: mmap.mmap) -> None:
+        self._data, self.has_sums = data, data[-len(MARK) :] == MARK
+        if len(data) < _HEADER.size:
+            raise CutShort(f"{len(data):,} bytes")
+        self.size = _HEADER.unpack_from(data)[0]
+        if self.size not in (1 << n for n in range(9, 17)):
+            raise Damage("its header is wrong")
+        if len(data) < 2 * self.size:
+            raise CutShort(f"{len(data):,} bytes")
+        headers = [_HEADER.unpack_from(data, n * self.size) for n in range(2)]
+        size, self._main, last, _ = max(headers, key=lambda header: header[-1])
+        self.count = last + 1
+        if size != self.size or self.count < 2 or not is_lmdb(data[self.size : self.size + 24]):
+            raise Damage("its header is wrong")
+        if len(data) < self.count * self.size:
+            raise CutShort(f"{len(data):,} of {self.count * self.size:,} bytes")
+        if self.has_sums and len(data) != self.count * (self.size + CRC.size) + TAIL:
+            raise Damage("its length is wrong")
+        self.read(0), self.read(1)
+
+    def read(self, number: int) -> bytes:
+        if number >= self.count:
+            raise Damage("a page is outside the file")
+        page = self._data[number * self.size : (number + 1) * self.size]
+        at = self.count * self.size + number * CRC.size
+        if self.has_sums and zlib.crc32(page) != CRC.unpack_from(self._data, at)[0]:
+            raise Damage(f"page {number} fails its checksum")
+        return page
+
+    def tables(self) -> dict[bytes, "Tree"]:
+        """Every named table. Their list is checked whole."""
+        found, waiting, seen = {}, [self._main] * (self._main != _NO_PAGE), set()
+        while waiting:
+            if (number := waiting.pop()) in seen:
+                raise Damage("its pages form a loop")
+            seen.add(number)
+            kind, nodes = self._nodes(number)
+            for key, low, flags, value in nodes:
+                if kind == _BRANCH:
+                    waiting.append(low | flags << 32)
+                elif flags == _SUBTABLE and low == _TABLE.size <= len(value):
+                    found[key] = Tree(self, *_TABLE.unpack_from(value))
+        return found
+
+    def check(self, number: int, is_leaf: bool) -> Branch | None:
+        kind, nodes = self._nodes(number)
+        if is_leaf != (kind == _LEAF):
+            raise Damage(f"page {number} is out of place")
+        if not is_leaf:
+            return Branch([node[0] for node in nodes[1:]], [low | flags << 32 for _, low, flags, _ in nodes])
+        for _, size, flags, value in nodes:
+            if flags == _BIG and len(value) >= _NUMBER.size:
+                self._check_value(_NUMBER.unpack_from(value)[0], size)
+            elif flags or size > len(value):
+                raise Damage(f"page {number} is malformed")
+        return None
+
+    def _check_value(self, first: int, size: int) -> None:
+        if _PAGE.unpack_from(self.read(first))[:2] != (first, _OVERFLOW):
+            raise Damage(f"page {first} is out of place")
+        for number in range(first + 1, first + 1 + (_PAGE.size + size - 1) // self.size):
+            self.read(number)
+
+    def _nodes(self, number: int) -> tuple[int, list[_Node]]:
+        """The page's kind and its nodes."""
+        page = self.read(number)
+        own, kind, end = _PAGE.unpack_from(page)
+        count, view, before = (end - _PAGE.size) // 2, memoryview(page), b""
+        nodes: list[_Node] = []
+        if own != number or kind not in (_BRANCH, _LEAF) or count < 1 + (kind == _BRANCH) or end > self.size:
+            raise Damage(f"page {number} is malformed")
+        for at in struct.unpack_from(f"<{count}H", page, _PAGE.size):
+            if not end <= at <= self.size - _NODE.size:
+                raise Damage(f"page {number} is malformed")
+            low, flags, length = _NODE.unpack_from(page, at)
+            key = page[at + _NODE.size : (at := at + _NODE.size + length)]
+            if at > self.size or nodes and key <= before:
+                raise Damage(f"page {number} is malformed")
+            nodes.append((before := key, low, flags, view[at:]))
+        return kind, nodes
+
+
+class Tree:
+    """What has been checked of one table. Threads may share it: at worst two check the same page."""
+
+    def __init__(self, pages: Pages, flags: int, depth: int, root: int) -> None:
+        self._pages, self._depth = pages, depth
+        # Ours are plain B-trees.
+        self.is_plain = not flags and depth <= _MAX_DEPTH
+        self._top = Branch([], [None if root == _NO_PAGE else root])
+        self._root: Branch | None = self._top
+
+    def admit(self, key: bytes) -> None:
+        """Check the pages that looking up the key reads. This is all that a lookup pays once they are checked."""
+        node: Any = self._root
+        while type(node) is Branch:
+            node = node[1][bisect_right(node[0], key)]
+        if node is not None:
+            self._descend(key)
+
+    def admit_next(self, key: bytes) -> bytes | None:
+        """Check the key's leaf and the next, for a cursor. Returns the key at which that one begins."""
+        bound = self._descend(key)
+        if bound is not None:
+            self.admit(bound)
+        return bound
+
+    def _descend(self, key: bytes) -> bytes | None:
+        node, bound, level = self._top, None, 0
+        while node:
+            place, level = bisect_right(node.keys, key), level + 1
+            bound = node.keys[place] if place < len(node.keys) else bound
+            if type(child := node.children[place]) is int:
+                child = node.children[place] = self._pages.check(child, level >= self._depth)
+            node = child
+        self._root = self._top.children[0]
+        return bound

@@ -1,0 +1,94 @@
+"""Whatever stops a build, the database that was there stays whole, and the message says what to do."""
+
+import os
+import resource
+import signal
+import subprocess
+import sys
+
+import psutil
+import pytest
+
+import ppdb
+from ppdb.builders.target import claiming
+from tests.processes import build_command, exists, wait_for
+from tests.samples import write_lines
+
+
+@pytest.fixture
+def previous(tmp_path, built):
+    """Afterwards the database is as it was, and nothing lies beside it."""
+    (tmp_path / "x.ppdb").write_bytes(built.read_bytes())
+    yield tmp_path / "x.ppdb"
+    assert (tmp_path / "x.ppdb").read_bytes() == built.read_bytes()
+    assert not list(tmp_path.glob(".*"))
+
+
+def start(tmp_path, corpus, workers=1, **options):
+    words = build_command(tmp_path, corpus, "--force", "--workers", str(workers))
+    return subprocess.Popen(words, stderr=subprocess.PIPE, text=True, start_new_session=True, **options)
+
+
+def ending(process):
+    notes = process.communicate(timeout=120)[1]
+    assert "Traceback" not in notes, notes
+    return process.returncode, notes.splitlines()[-1]
+
+
+@pytest.mark.parametrize(
+    "number, workers, moment", [(signal.SIGINT, 2, "tokenise-*/part-*"), (signal.SIGTERM, 1, "graph-*/scratch/keyed")]
+)
+def test_a_signal(tmp_path, corpus, previous, number, workers, moment):
+    build = start(tmp_path, corpus, workers)
+    wait_for(exists(tmp_path / "work", moment), build)
+    os.killpg(build.pid, number)
+    assert ending(build) == (130, "interrupted; no database was changed, and the same command goes on from here")
+
+
+def test_a_worker_killed_for_memory(tmp_path, corpus, previous):
+    build = start(tmp_path, corpus, workers=2)
+
+    def workers():
+        return [child for child in psutil.Process(build.pid).children() if "LokyProcess" in " ".join(child.cmdline())]
+
+    wait_for(workers, build)
+    workers()[0].kill()
+    code, message = ending(build)
+    assert code == 2 and "--memory" in message
+
+
+@pytest.mark.parametrize("limit, place", [(2000, "work"), (70_000, "x.ppdb")])
+def test_a_full_disk(tmp_path, corpus, previous, limit, place):
+    """A limit on a file's size makes a write fail as a full disk does."""
+    if place == "x.ppdb":
+        assert subprocess.run(build_command(tmp_path, corpus, "--db", tmp_path / "first")).returncode == 0
+    build = start(tmp_path, corpus, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))
+    code, message = ending(build)
+    assert code == 2 and "free some disk space" in message and str(tmp_path / place) in message
+
+
+def test_two_builds_or_imports_aimed_at_one_file(tmp_path, corpus, previous, refused):
+    pairs = write_lines(tmp_path / "pairs.tsv", ["en\tcar\tauto\t0.5"])
+    with claiming(previous):
+        for words in (["build", "--lang", "ja", *corpus, "--method", "statistical"], ["import", pairs]):
+            assert "another build is writing" in refused(*words, "--db", previous, "--force")
+
+
+def test_what_a_killed_writer_left_is_cleared(tmp_path):
+    script = "import ppdb, sys; ppdb.import_file('-', sys.argv[1])"
+    with subprocess.Popen([sys.executable, "-c", script, tmp_path / "x.ppdb"], stdin=subprocess.PIPE) as first:
+        first.stdin.write(b"en\tcar\tauto\t0.5\n" * 20_000)
+        first.stdin.flush()
+        wait_for(exists(tmp_path, ".x.ppdb.*.tmp"), first)
+        first.kill()
+    ppdb.import_file(write_lines(tmp_path / "pairs", ["en\tcar\tauto\t0.5"]), tmp_path / "x.ppdb")
+    assert {file.name for file in tmp_path.iterdir()} == {"pairs", "x.ppdb"}
+
+
+@pytest.mark.parametrize("pattern", ["hmm-*/done.json", "extract-*/part-*"])
+def test_a_damaged_work_folder_says_to_clean_it(tmp_path, corpus, jmdict, pattern):
+    options = {"method": "statistical", "db": tmp_path / "x.ppdb", "work_dir": tmp_path, "workers": 1, "force": True}
+    ppdb.build("ja", corpus, **options)
+    next(tmp_path.glob(pattern)).write_bytes(b"")
+    with pytest.raises(ppdb.ResourceError, match="ppdb clean"):
+        ppdb.build("ja", corpus, dictionaries=jmdict, **options)

@@ -1,0 +1,145 @@
+"""Messy corpora, from the command line to the database."""
+
+import gzip
+import unicodedata
+
+import pytest
+
+import ppdb
+from benchmarks.data import raw_pairs
+from ppdb import catalog
+from ppdb.builders import bitext
+from ppdb.builders.sources.screen import Feed, Screen
+from ppdb.tokenizers import tokenizer
+from tests import samples
+from tests.samples import write_corpus, write_lines
+
+BUILD = ["build", "--lang", "ja", "--method", "statistical", "--workers", 1, "--force"]
+PAIRS = list(dict.fromkeys(samples.sentence_pairs(200)))
+TSV = "".join(f"{ja}\t{en}\n" for ja, en in PAIRS)
+
+
+@pytest.fixture
+def exported(run):
+    def build(*words, input=None):
+        result = run(*BUILD, *words, input=input)
+        assert result.exit_code == 0, result.output
+        build.notes = result.stderr
+        return run("export", "--format", "jsonl").stdout
+
+    return build
+
+
+@pytest.fixture
+def clean(tmp_path, exported):
+    assert "automobile" in (text := exported(*write_corpus(tmp_path, PAIRS, "clean")))
+    return text
+
+
+def test_dropped_pairs_leave_the_clean_result_and_are_listed(tmp_path, exported, monkeypatch):
+    monkeypatch.setattr(bitext, "SHARD_PAIRS", 50)
+    junk = {
+        "empty": ("", "Alone."),
+        "duplicate": (PAIRS[0][0], PAIRS[0][1].upper()),
+        "untranslated": ("Click here.", "Click here."),
+        "not ja": ("Press the button.", "Push the button."),
+        "not en": ("本です。", "これは本です。"),
+        "over 5,000 characters": ("本" * 100_000, "book"),
+        "over 100 tokens": ("本、" * 60, "book " * 99),
+        "length ratio over 9:1": ("本", "a b c d e f g h i j"),
+    }
+    messy = [*PAIRS[:70], *list(junk.values())[:6], PAIRS[70][::-1], *PAIRS[71:], *list(junk.values())[6:]]
+    expected = exported(*write_corpus(tmp_path, PAIRS, "clean"))
+    assert exported(*write_corpus(tmp_path, messy), "--dropped", tmp_path / "dropped") == expected
+    assert "8 dropped (1 duplicate, 1 empty, " in exported.notes and "line 77: the sides are swapped" in exported.notes
+    rows = [line.split("\t") for line in (tmp_path / "dropped").read_text("utf-8").splitlines()[1:]]
+    assert [(int(row[1]), row[2]) for row in rows] == [(messy.index(pair) + 1, why) for why, pair in junk.items()]
+    assert rows[0][3:] == ["", "Alone."] and "corpus.ja" in rows[0][0]
+
+
+def test_duplicates_can_be_kept(tmp_path, exported, clean):
+    assert exported(*write_corpus(tmp_path, PAIRS + PAIRS[:50]), "--keep-duplicates") != clean
+    assert " 0 dropped" in exported.notes
+
+
+def test_odd_characters_and_tokenised_text_change_nothing(tmp_path, exported, clean):
+    def wide(text):
+        return text.translate({code: code + 0xFEE0 for code in range(0x41, 0x7B)})
+
+    traps = [
+        lambda ja, en: (ja.replace("は", "は\0"), en.replace(" ", "\u2028", 1)),
+        lambda ja, en: (ja.replace("を", "\u3000を"), en.replace(" ", "\xa0")),
+        lambda ja, en: (unicodedata.normalize("NFD", ja), wide(en)),
+        lambda ja, en: (ja.replace("プレゼント", "ﾌﾟﾚｾﾞﾝﾄ") + "\r", en.replace(" the", "\x0c\x85the")),
+        lambda ja, en: (" ".join(tokenizer("ja")(ja).words), en.replace(".", " .")),
+    ]
+    assert exported(*write_corpus(tmp_path, [traps[n % 5](*pair) for n, pair in enumerate(PAIRS)])) == clean
+
+
+def test_standard_input_and_urls(tmp_path, exported, clean, site):
+    assert exported("-", input=gzip.compress(TSV.encode())) == clean
+    (tmp_path / "x.tsv.gz").write_bytes(gzip.compress(TSV.encode()))
+    assert exported(f"{site}/x.tsv.gz?token=secret") == clean
+    assert ppdb.open().info()["sources"][0]["name"] == "x.tsv.gz"
+    assert not list(catalog.cache_folder().rglob("streams*"))
+
+
+@pytest.mark.parametrize("name, cause", [("clean.ja?cut", "cut short"), ("nowhere?secret", "404")])
+def test_a_failed_download_leaves_the_database(tmp_path, clean, run, refused, site, name, cause):
+    message = refused(*BUILD, f"{site}/{name}", tmp_path / "clean.en")
+    assert cause in message and "secret" not in message
+    assert run("export", "--format", "jsonl").stdout == clean
+
+
+def test_jparacrawl_is_cut_by_its_score_and_credited(tmp_path, exported, clean, run, refused):
+    rows = [f"a.com\tb.jp\t0.75\t{en}\t{ja}" for ja, en in PAIRS] + [
+        "a.com\tb.jp\t0.51\tHe bought the cat.\t車を買った。"
+    ]
+    assert exported(write_lines(tmp_path / "en-ja.txt", rows), "--min-score", 0.6) == clean
+    assert "1 under --min-score" in exported.notes and "research use only" in run("info").stdout
+    assert "no corpus has one" in refused(*BUILD, tmp_path / "clean.ja", tmp_path / "clean.en", "--min-score", 0.6)
+
+
+def test_the_dropped_file_replaces_no_input(tmp_path, refused):
+    corpus = write_corpus(tmp_path, PAIRS)
+    assert "left alone" in refused(*BUILD, *corpus, "--dropped", corpus[0])
+
+
+def test_a_dry_run_shows_what_it_understood_and_writes_nothing(tmp_path, run, jmdict):
+    path = write_lines(tmp_path / "x.csv", ["id,English,Japanese", *(f"1,{en},{ja}" for ja, en in PAIRS * 2)], "utf-16")
+    rows = [
+        " ".join(line.split()) for line in run(*BUILD, path, "--dictionary", jmdict, "--dry-run").stdout.split("\n")
+    ]
+    assert {"format CSV", "encoding UTF-16", "ja the field 'japanese'", "format JMdict"} < {*rows}
+    assert f"pair {' | '.join(PAIRS[0])}" in rows
+    assert f"would drop {len(PAIRS)} duplicate, first on line {len(PAIRS) + 2}" in rows
+    assert not catalog.data_folder().exists() and not catalog.cache_folder().exists()
+
+
+def test_a_slip_is_placed_by_a_dry_run_and_a_build(tmp_path, run):
+    ja, en = map(list, zip(*PAIRS))
+    files = write_corpus(tmp_path, list(zip(ja, en[:100] + en[101:])))
+    for flags in ([], ["--dry-run"]):
+        (warning,) = (line for line in run(*BUILD, *files, *flags).stderr.splitlines() if line.startswith("warning"))
+        assert "ja is 1 line late" in warning and abs(int(warning.split("line ")[1].split(":")[0]) - 101) < 10
+
+
+def warnings(pairs, languages=("ja", "en")):
+    screen = Screen(languages, None)
+    for _ in screen.rows([Feed("x", lambda: ((*pair, n, 1.0) for n, pair in enumerate(pairs, 1)))]):
+        pass
+    return [warning[1:] for warning in screen.warnings]
+
+
+def test_a_stretch_in_another_language_is_placed():
+    german = [(ja, f"Er hat das Buch {n} und die Uhr gekauft.") for n, (ja, _) in enumerate(PAIRS)]
+    assert warnings(PAIRS[:130] + german) == [(131, "from about here, the en side looks like de")]
+
+
+def test_real_text_gets_a_warning_only_where_it_slips(data):
+    pairs = raw_pairs("kyoto")[:20_000]
+    ja, en = map(list, zip(*pairs))
+    assert warnings(pairs) == []
+    (start, slipped), (end, mended) = warnings(zip(ja, en[:5030] + ["", "", ""] + en[5030:9000] + en[9003:]))
+    assert abs(start - 5031) < 15 and "en is 3 lines late" in slipped and abs(end - 9001) < 15 and "again" in mended
+    assert "unrelated" in warnings(zip(ja, en[:5000] + en[6000:]))[0][1]
