@@ -68,31 +68,39 @@ def encoder(folder):
     config = model.model.config
     width, inner = config.hidden_size, config.intermediate_size
     flops = 2 * config.num_hidden_layers * (4 * width * width + 2 * width * inner)
-    left, right, product = torch.randn(4096, width), torch.randn(width, inner), torch.empty(4096, inner)
+    left, right, product = torch.randn(1536, width), torch.randn(inner, width), torch.empty(1536, inner)
 
-    def bare():
+    laid_out = torch.ops.mkldnn._reorder_linear_weight(right, len(left))
+
+    def bare(multiply):
         start = time.perf_counter()
-        for _ in range(30):
-            torch.mm(left, right, out=product)
-        return 30 * 2 * left.numel() * inner / flops / (time.perf_counter() - start)
+        for _ in range(100):
+            multiply()
+        return 100 * 2 * left.numel() * inner / flops / (time.perf_counter() - start)
+
+    def limits():
+        return [
+            bare(lambda: torch.mm(left, right.T, out=product)),
+            bare(lambda: torch.ops.mkldnn._linear_pointwise(left, laid_out, None, "none", [], "")),
+        ]
 
     def chunk(pairs):
         torch.set_num_threads(1)
         return align_pairs(model, pairs)
 
-    table("text", "subwords a second", "a bare matrix multiply", "share")
+    table("text", "subwords a second", "a bare `torch.mm`", "a bare oneDNN multiply")
     for name, pairs in (("Tatoeba", raw_pairs("tatoeba", 2000)), ("Kyoto", raw_pairs("kyoto", 600))):
         pairs, size = tokenized(pairs), CHUNK_PAIRS["cpu"]
         chunks = [pairs[n : n + size] for n in range(0, len(pairs), size)]
         sentences = [list(words) for some in chunks for words in set(chain.from_iterable(some))]
         subwords = sum(map(len, model.tokenizer(sentences, is_split_into_words=True)["input_ids"]))
         align_pairs(model, pairs[:20])
-        before, start = bare(), time.perf_counter()
+        before, start = limits(), time.perf_counter()
         with one_thread_each():
             list(space.map("", chunk, [(some,) for some in chunks], threads=True))
         speed = subwords / (time.perf_counter() - start)
-        limit = (before + bare()) / 2
-        row(name, round(speed), round(limit), f"{speed / limit:.0%}")
+        means = [(first + last) / 2 for first, last in zip(before, limits())]
+        row(name, round(speed), *(f"{limit:.0f} ({speed / limit:.0%})" for limit in means))
 
 
 def fused(folder):

@@ -111,6 +111,8 @@ class Encoder:
             model = pretrained(transformers.AutoModel, settings.model, config=config, dtype=dtype)
             self.model = model.to(settings.device).eval()
             frame = self.tokenizer("a", return_special_tokens_mask=True)
+        if packed.supports(config):
+            packed.prepare(self.model)
         ids, special = frame["input_ids"], frame["special_tokens_mask"]
         self._before, self._after = ids[: special.index(0)], ids[len(ids) - special[::-1].index(0) :]
         longest = min(self.tokenizer.model_max_length, getattr(config, "max_position_embeddings", 512))

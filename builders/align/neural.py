@@ -31,7 +31,7 @@ CHUNK_PAIRS = {"cpu": 100, "mps": 500, "cuda": 5000}
 # Padded subwords of one side that are matched at once.
 _MATCHED_SUBWORDS = {"cpu": 2048, "mps": 16_384, "cuda": 65_536}
 # Raise this when a chunk's result would change, to retire the chunks in users' work folders.
-_REVISION = 2
+_REVISION = 3
 _SCHEMA = pa.schema({"pmi": pa.list_(pa.int32()), "simalign": pa.list_(pa.int32()), "matrix": pa.list_(pa.float32())})
 
 TokenPair = tuple[tuple[str, ...], ...]

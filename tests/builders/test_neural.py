@@ -57,6 +57,8 @@ def test_packed_sentences_get_the_models_own_states(family):
     with torch.inference_mode():
         expected = torch.cat([model(input_ids=torch.tensor([row])).last_hidden_state[0] for row in rows])
         np.testing.assert_allclose(packed.forward(model, rows), expected, atol=1e-5)
+        packed.prepare(model)
+        np.testing.assert_allclose(packed.forward(model, rows), expected, atol=1e-5)
 
 
 def test_running_out_of_gpu_memory_halves_the_batch(monkeypatch):
