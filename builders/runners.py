@@ -1,6 +1,7 @@
 """Who runs a stage's tasks: this process, its threads, or child processes. cluster.py adds Dask."""
 
 import signal
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
@@ -40,13 +41,22 @@ def on_threads(jobs: Iterable[Job[T]], workers: int) -> Iterator[T]:
 def on_processes(jobs: Iterable[Job[T]], workers: int) -> Iterator[T]:
     """The processes end with the stage, so that the next one has their memory."""
     pool = ProcessPoolExecutor(workers, timeout=_IDLE_SECONDS, initializer=_ignore_interrupts, env=_ONE_THREAD)
+    latest: deque[Any] = deque(maxlen=1)
+
+    def submit(job: Job[T]) -> Any:
+        latest.append(pool.submit(job))
+        return latest[0]
+
     try:
-        yield from in_order(pool.submit, jobs, lambda: 3 * workers)
+        yield from in_order(submit, jobs, lambda: 2 * workers + 1)
     except BrokenExecutor:
         raise ResourceError(
             "a worker died, probably for lack of memory; run again with a lower --memory or fewer --workers to go on"
         ) from None
     finally:
+        # loky's thread crashes if it is stopped before it has queued every job. Its queue has room for them all.
+        while latest and not (latest[0].running() or latest[0].done()):
+            time.sleep(0.001)
         pool.shutdown(kill_workers=True)
 
 
