@@ -8,7 +8,7 @@ import mmap
 import struct
 import zlib
 from bisect import bisect_right
-from typing import Any, NamedTuple
+from typing import Any
 
 # A file ends with a CRC-32 for each page, the SHA-256 of all before it, and this mark.
 MARK = b"ppdb-sum"
@@ -28,6 +28,9 @@ _NO_PAGE, _MAX_DEPTH = (1 << 64) - 1, 31
 
 # Its key, its first two fields, and the rest of the page after its key.
 _Node = tuple[bytes, int, int, memoryview]
+# Its keys and its children. A child is the number of a page not yet checked, a branch, or None for a sound leaf.
+# A plain tuple is quicker to walk than a named one.
+_Branch = tuple[list[bytes], list[Any]]
 
 
 class Damage(ValueError):
@@ -36,13 +39,6 @@ class Damage(ValueError):
 
 class CutShort(Damage):
     pass
-
-
-class Branch(NamedTuple):
-    """A child is the number of a page not yet checked, a Branch, or None for a sound leaf."""
-
-    keys: list[bytes]
-    children: list[Any]
 
 
 def is_lmdb(data: bytes | mmap.mmap) -> bool:
@@ -94,12 +90,12 @@ class Pages:
                     found[key] = Tree(self, *_TABLE.unpack_from(value))
         return found
 
-    def check(self, number: int, is_leaf: bool) -> Branch | None:
+    def check(self, number: int, is_leaf: bool) -> _Branch | None:
         kind, nodes = self._nodes(number)
         if is_leaf != (kind == _LEAF):
             raise Damage(f"page {number} is out of place")
         if not is_leaf:
-            return Branch([node[0] for node in nodes[1:]], [low | flags << 32 for _, low, flags, _ in nodes])
+            return [node[0] for node in nodes[1:]], [low | flags << 32 for _, low, flags, _ in nodes]
         for _, size, flags, value in nodes:
             if flags == _BIG and len(value) >= _NUMBER.size:
                 self._check_value(_NUMBER.unpack_from(value)[0], size)
@@ -139,14 +135,15 @@ class Tree:
         self._pages, self._depth = pages, depth
         # Ours are plain B-trees.
         self.is_plain = not flags and depth <= _MAX_DEPTH
-        self._top = Branch([], [None if root == _NO_PAGE else root])
-        self._root: Branch | None = self._top
+        self._top: _Branch = [], [None if root == _NO_PAGE else root]
+        self._root: _Branch | None = self._top
 
     def admit(self, key: bytes) -> None:
         """Check the pages that looking up the key reads. This is all that a lookup pays once they are checked."""
         node: Any = self._root
-        while type(node) is Branch:
-            node = node[1][bisect_right(node[0], key)]
+        while type(node) is tuple:
+            keys, children = node
+            node = children[bisect_right(keys, key)]
         if node is not None:
             self._descend(key)
 
@@ -160,10 +157,11 @@ class Tree:
     def _descend(self, key: bytes) -> bytes | None:
         node, bound, level = self._top, None, 0
         while node:
-            place, level = bisect_right(node.keys, key), level + 1
-            bound = node.keys[place] if place < len(node.keys) else bound
-            if type(child := node.children[place]) is int:
-                child = node.children[place] = self._pages.check(child, level >= self._depth)
+            keys, children = node
+            place, level = bisect_right(keys, key), level + 1
+            bound = keys[place] if place < len(keys) else bound
+            if type(child := children[place]) is int:
+                child = children[place] = self._pages.check(child, level >= self._depth)
             node = child
-        self._root = self._top.children[0]
+        self._root = self._top[1][0]
         return bound
