@@ -8,6 +8,7 @@ import mmap
 import struct
 import zlib
 from bisect import bisect_right
+from itertools import pairwise
 from typing import Any
 
 # A file ends with a CRC-32 for each page, the SHA-256 of all before it, and this mark.
@@ -28,7 +29,7 @@ _NO_PAGE, _MAX_DEPTH = (1 << 64) - 1, 31
 
 # Its key, its first two fields, and the rest of the page after its key.
 _Node = tuple[bytes, int, int, memoryview]
-# Its keys and its children. A child is the number of a page not yet checked, a branch, or None for a sound leaf.
+# Its keys and its children. A child is the number of a page not yet checked, a branch, or None if all of it is sound.
 # A plain tuple is quicker to walk than a named one.
 _Branch = tuple[list[bytes], list[Any]]
 
@@ -155,13 +156,18 @@ class Tree:
         return bound
 
     def _descend(self, key: bytes) -> bytes | None:
-        node, bound, level = self._top, None, 0
+        node, bound, path = self._top, None, []
         while node:
             keys, children = node
-            place, level = bisect_right(keys, key), level + 1
+            place = bisect_right(keys, key)
+            path.append((children, place))
             bound = keys[place] if place < len(keys) else bound
             if type(child := children[place]) is int:
-                child = children[place] = self._pages.check(child, level >= self._depth)
+                child = children[place] = self._pages.check(child, len(path) >= self._depth)
             node = child
+        # A branch that is checked throughout is never walked again.
+        for (above, place), (below, _) in reversed(list(pairwise(path))):
+            if below[0] is below[-1] is None and below.count(None) == len(below):
+                above[place] = None
         self._root = self._top[1][0]
         return bound

@@ -2,10 +2,10 @@
 
 import re
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ppdb import extras
 from ppdb.text import clean
@@ -14,6 +14,8 @@ SENTENCE_START = "^"
 _THREAD = threading.local()
 _OPENERS = frozenset('.!?:"¿¡«')
 _SPLIT_CLITIC = re.compile(r"(?<=\w) (?=('(s|t|m|d|re|ve|ll)|n't)\b)", re.IGNORECASE)
+# A tokeniser takes this many characters at once. MeCab is quadratic in a run of one script, and crashes on a long text.
+_PIECE = 5000
 
 
 class Tokens(NamedTuple):
@@ -34,17 +36,31 @@ def tokenizer(lang: str) -> Callable[[str], Tokens]:
     return _tokenize_japanese if lang == "ja" else _moses(lang)
 
 
+def _pieces(text: str) -> Iterator[str]:
+    """A long text is cut after a sentence if it can be, and else after a space."""
+    start = 0
+    while len(text) - start > _PIECE:
+        ends = (text.rfind(mark, start, start + _PIECE) + len(mark) for mark in ("。", ". ", " "))
+        end = next((end for end in ends if end > start + _PIECE // 2), start + _PIECE)
+        yield text[start:end]
+        start = end
+    yield text[start:]
+
+
 def _moses(lang: str) -> Callable[[str], Tokens]:
     from sacremoses import MosesTokenizer
 
     moses = MosesTokenizer(lang=lang)
+    # Its own versions make a set of every such letter in Unicode at each call.
+    lower, letters = frozenset(moses.IsLower), frozenset(moses.IsAlpha)
+    moses.islower, moses.isanyalpha = lower.issuperset, lambda text: not letters.isdisjoint(text)
 
     def tokenize(text: str) -> Tokens:
         text = clean(text)
         if lang == "en":
             # Moses would split the `'t` of text that is already tokenised a second time.
             text = _SPLIT_CLITIC.sub("", text)
-        return _with_starts(moses.tokenize(text, escape=False))
+        return _with_starts([word for piece in _pieces(text) for word in moses.tokenize(piece, escape=False)])
 
     return tokenize
 
@@ -76,19 +92,19 @@ def _retag(word: str, last: str, tag: str) -> str:
     return f"{fields},{base if base == '*' else word.removesuffix(last).replace(',', '') + base}"
 
 
-def mecab() -> Any:
-    """This thread's tagger, whose nodes last until its next call. `feature_raw` has IPADIC's fields, with commas."""
+def morphemes(text: str) -> list[tuple[str, str]]:
+    """Each one's surface, and its IPADIC fields joined by commas."""
     if not hasattr(_THREAD, "tagger"):
         import fugashi
         import ipadic
 
         _THREAD.tagger = fugashi.GenericTagger(ipadic.MECAB_ARGS)
-    return _THREAD.tagger
+    return [(node.surface, node.feature_raw) for piece in _pieces(text) for node in _THREAD.tagger(piece)]
 
 
 def _tokenize_japanese(text: str) -> Tokens:
-    nodes = mecab()(clean(text))
-    return Tokens([node.surface for node in nodes], [_tag(node.feature_raw) for node in nodes])
+    found = morphemes(clean(text))
+    return Tokens([word for word, _ in found], [_tag(features) for _, features in found])
 
 
 @lru_cache(1 << 16)

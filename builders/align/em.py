@@ -2,7 +2,7 @@
 
 Everything lives in one folder, so any machine can run a task and a killed run loses only its unfinished ones:
 
-    cells-N    shard N's layout; cells-pairs-N lists its word pairs
+    cells-N    shard N's layout; cells-pairs-N lists its word pairs until they are numbered
     range-R    the numbering of a range of word pairs (shuffle.py)
     step-K/    iteration K's counts for each shard, their sums for each range, and last its `model`
 """
@@ -124,6 +124,8 @@ class Trainer:
             for n, (path, first, last) in enumerate(zip(self.ranges, bounds, bounds[1:]))
         ]
         self.space.make("index", shuffle.number_range, calls, threads=True)
+        for path in lists:
+            path.unlink(missing_ok=True)
 
     def train(self, schedule: Sequence[int]) -> None:
         """Run an iteration of each model in turn, from the last one that finished."""

@@ -15,7 +15,7 @@ from ppdb.builders.morphology.language import (
     Language,
     TokenRule,
 )
-from ppdb.tokenizers import mecab
+from ppdb.tokenizers import morphemes
 
 # Conjugation classes. SURU_NOUN and NA_ADJECTIVE phrases are kept without their する and な.
 GODAN, ICHIDAN, IKU, SURU, KURU, SURU_NOUN, I_ADJECTIVE, NA_ADJECTIVE = (n << CONJUGATION_SHIFT for n in range(1, 9))
@@ -96,7 +96,7 @@ class Japanese(Language):
         return TokenRule(flags, (text, text, last, last), _tag(pos, subclass, conjugation))
 
     def analyse(self, key: str) -> Analysis:
-        tokens = [(node.surface, *node.feature_raw.split(","), "", "")[:9] for node in mecab()(key)]
+        tokens = [(word, *features.split(","), "", "")[:9] for word, features in morphemes(key)]
         if not tokens:
             return Analysis(1, [key])
         content, negations = [], 0

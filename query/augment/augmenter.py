@@ -145,6 +145,7 @@ class Augmenter:
         options = [option for option in self._options(text, lang) if not allowed or allowed(*option[0][:2])]
         words = len(units(text, lang)) / (2 if lang == "ja" else 1)
         wanted, edits = max(1, int(self._rate * words + chance.random())) if self._rate else 0, list[Edit]()
+        taken: set[int] = set()
         # Vetted replacements are drawn first, and after that the surer ones are likelier.
         for place, listed in sorted(
             options, key=lambda option: (not option[0].vetted, chance.expovariate(_weight(*option)))
@@ -153,13 +154,12 @@ class Augmenter:
                 break
             start, end = place[:2]
             new, score = chance.choices(listed, [_weight(place, [item]) for item in listed])[0]
-            if all(end < edit.start or edit.end < start for edit in edits) and self._supported(
-                text, start, end, new, lang
-            ):
+            if taken.isdisjoint(range(start, end + 1)) and self._supported(text, start, end, new, lang):
                 wanted -= 1
                 edits.append(Edit(start, end, text[start:end], spaced.cased(new, text[start:end]), score))
                 if lang == "en" and (article := spaced.article_before(text, start, new)):
                     edits.append(Edit(*article[:2], text[article[0] : article[1]], article[2], 1.0))
+                taken.update(n for edit in edits[-2:] for n in range(edit.start, edit.end + 1))
         return sorted(edits)
 
     def _options(self, text: str, lang: str) -> Iterator[tuple[Place, list[Paraphrase]]]:

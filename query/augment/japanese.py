@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ppdb import extras, tags
 from ppdb.query.augment.swaps import Place, Setting, Swap, swaps
 from ppdb.text import printable
-from ppdb.tokenizers import mecab
+from ppdb.tokenizers import morphemes
 
 _NOUNS = ("一般", "サ変接続")
 # Verbs and adjectives whose meaning lies in what they combine with.
@@ -36,10 +36,10 @@ def _tokens(text: str) -> list[Token]:
     extras.require("text", "augmenting Japanese")
     tokens, end = [], 0
     text = printable(text).encode("utf-8", "replace").decode()
-    for node in mecab()(text):
-        start, fields = text.index(node.surface, end), node.feature_raw.split(",")
-        end = start + len(node.surface)
-        tokens.append(Token(start, end, node.surface, fields[0], fields[1], fields[5], fields[6]))
+    for word, features in morphemes(text):
+        start, fields = text.index(word, end), features.split(",")
+        end = start + len(word)
+        tokens.append(Token(start, end, word, fields[0], fields[1], fields[5], fields[6]))
     return tokens
 
 
@@ -82,7 +82,7 @@ def vetted_places(text: str) -> Iterator[Place]:
 def _as_kind(kind: str, tokens: list[Token], first: int, last: int) -> Place | None:
     start, after = tokens[first].start, tokens[last + 1]
     if kind == "verb":
-        return _verb(start, tokens[last:]) if tokens[last].pos == "動詞" and tokens[last].subclass == "自立" else None
+        return _verb(start, tokens, last) if tokens[last].pos == "動詞" and tokens[last].subclass == "自立" else None
     if kind == "adjective":
         return _word(tokens, first) if first == last else None
     bound = after.subclass == "接尾" or after.pos == "助動詞" and after.base not in ("だ", "です") or after.text == "な"
@@ -103,9 +103,9 @@ def _any_form(phrase: str, kind: str) -> str:
 def _word(tokens: list[Token], n: int) -> Place | None:
     token, after = tokens[n], tokens[n + 1]
     if token.pos == "動詞" and token.subclass == "自立":
-        return _verb(token.start, tokens[n:])
+        return _verb(token.start, tokens, n)
     if token.subclass == "サ変接続" and after.base == "する":
-        return _verb(token.start, tokens[n + 1 :])
+        return _verb(token.start, tokens, n + 1)
     if token.subclass == "形容動詞語幹":
         if after.text == "な" and tokens[n + 2].pos == "名詞" and tokens[n + 2].subclass != "非自立":
             return Place(token.start, after.end, tags.ADJECTIVE, ".+[ない]")
@@ -124,9 +124,8 @@ def _word(tokens: list[Token], n: int) -> Place | None:
     return None
 
 
-def _verb(start: int, tokens: list[Token]) -> Place | None:
+def _verb(start: int, tokens: list[Token], last: int) -> Place | None:
     """A verb in its plain, past, te or polite form. Any other ending could need another stem."""
-    last = 0
     while tokens[last + 1].base in _ENDINGS and tokens[last].form.startswith("連用"):
         last += 1
     if tokens[last].form not in ("基本形", "*"):

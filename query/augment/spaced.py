@@ -59,7 +59,7 @@ def places(text: str, known: set[tuple[int, int]]) -> Iterator[Place]:
         before = ["", "", *words[max(first - 2, 0) : first]][-2:]
         for end in {longest[start], spans[first][1]}:
             last = ends[end]
-            inside, after = words[first : last + 1], words[last + 1] if words[last + 1 :] else ""
+            inside, after = words[first : last + 1], words[last + 1] if last + 1 < len(words) else ""
             if (start, end) in known and stands_free(text, start, end, before[1]) and _replaceable(inside):
                 yield from _in_context(Place(start, end), before, inside, after)
 

@@ -31,7 +31,8 @@ class StaticVectors:
 
     def _vector(self, values: list[str], place: str) -> np.ndarray:
         try:
-            vector = np.array(values, np.float32)
+            with np.errstate(over="ignore"):
+                vector = np.array(values, np.float32)
         except ValueError:
             vector = np.zeros(0, np.float32)
         self.size = self.size or len(vector)

@@ -34,3 +34,13 @@ def test_english_tokens(text):
 
 def test_mecab_reads_past_a_nul_and_makes_no_token_of_a_space():
     assert tokenizer("ja")("本を\x00買った\u3000。").words == ["本", "を", "買っ", "た", "。"]
+
+
+@pytest.mark.parametrize("lang, sentence", [("ja", "本を買った。"), ("en", "I bought a book. ")])
+def test_a_long_text_is_cut_between_sentences(lang, sentence):
+    assert tokenizer(lang)(sentence * 2000).words == tokenizer(lang)(sentence).words * 2000
+
+
+def test_mecab_survives_a_million_characters_without_a_break():
+    text = "字あ" * 500_000
+    assert "".join(tokenizer("ja")(text).words) == text
