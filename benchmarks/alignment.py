@@ -23,14 +23,15 @@ def measures(links, name):
 
 def main(name="kftt-test"):
     table("aligner", "links", "recall", "precision", "F1", "AER")
-    runs = [("ibm2", None), ("hmm", None)]
-    runs += [(aligner, model) for aligner in ("simalign", "pmi", "fused") for model in ("mbert", "xlmr")]
+    runs = [("ibm2",), ("hmm",)]
+    runs += [(aligner, model, "float32") for aligner in ("simalign", "pmi", "fused") for model in ("mbert", "xlmr")]
+    runs += [(aligner, "mbert", "bfloat16") for aligner in ("pmi", "fused")]
     with tempfile.TemporaryDirectory() as scratch:
         text, more = (write_sides(Path(scratch) / part, token_pairs(part)) for part in (name, "kyoto-100k"))
-        for aligner, model in runs:
-            encoder = model and ppdb.EncoderSettings(model, precision="float32")
+        for aligner, *model in runs:
+            encoder = ppdb.EncoderSettings(model[0], precision=model[1]) if model else None
             links = [one.links for one in ppdb.align(*text, aligner, tokenized=True, train=[more], encoder=encoder)]
-            row(f"`{aligner}`" + f", {model}" * bool(model), sum(map(len, links)), *measures(links, name).values())
+            row(", ".join([f"`{aligner}`", *model]), sum(map(len, links)), *measures(links, name).values())
 
 
 if __name__ == "__main__":

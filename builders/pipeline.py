@@ -36,7 +36,7 @@ from ppdb.version import VERSION
 # Without a GPU, `best` shows the models only this many sentence pairs, and this many phrases a language.
 CPU_NEURAL_PAIRS, CPU_EMBEDDED_PHRASES = 5000, 20_000
 # `paper` multiplies the probabilities of this many times as many candidates as it keeps.
-_PAPER_SURPLUS = 10
+PAPER_SURPLUS = 10
 
 
 class CorpusReport(NamedTuple):
@@ -283,7 +283,7 @@ def lexicon(space: Workspace, lang: str, sources: list[Stage], settings: Setting
     """Run the stages that ranking a language reads."""
     if settings.method == "paper":
         graph = build_graph(space, lang, sources, 1, pooled=False)
-        proposals = propose(space, lang, graph, _PAPER_SURPLUS * settings.keep, 0.0)
+        proposals = propose(space, lang, graph, PAPER_SURPLUS * settings.keep, 0.0)
         return Lexicon(lang, Graph(graph.folder), Arrays(proposals.folder))
     aligners = 2 if settings.encoder and settings.neural_pairs != 0 else 1
     graph = build_graph(space, lang, sources, aligners, pooled=True)

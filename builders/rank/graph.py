@@ -70,7 +70,9 @@ class Graph(Arrays):
         return len(self["row_starts"]) - 1
 
 
-def build_graph(space: Workspace, lang: str, sources: Sequence[Stage], aligners: int, pooled: bool) -> Stage:
+def build_graph(
+    space: Workspace, lang: str, sources: Sequence[Stage], aligners: int, pooled: bool, proposals: int = PROPOSALS
+) -> Stage:
     """Gather the edges that touch `lang`. Unless `pooled`, the statistical weights alone choose candidates."""
 
     pool = _POOL.replace("$aligners", str(aligners)) if pooled else "w0"
@@ -89,7 +91,8 @@ def build_graph(space: Workspace, lang: str, sources: Sequence[Stage], aligners:
                 _save_phrases(sql, files, pool, lang)
                 write_part(sql, _PROPOSING, scratch / "proposing", number)
                 write_part(sql, "SELECT id, text FROM phrases", scratch / "phrases", number)
-            _save_proposals(in_parts(space, shards_in(scratch / "proposing"), ["pivot_id"], scratch / "cut"), files)
+            parts = in_parts(space, shards_in(scratch / "proposing"), ["pivot_id"], scratch / "cut")
+            _save_proposals(parts, files, proposals)
             with space.sql() as sql:
                 create_views(sql, mentions=mentions, phrases=shards_in(scratch / "phrases"))
                 files.add_columns(sql, _ANTONYMS, antonyms="code")
@@ -97,7 +100,7 @@ def build_graph(space: Workspace, lang: str, sources: Sequence[Stage], aligners:
         shutil.rmtree(scratch)
         return {"phrases": size}
 
-    return space.stage(f"graph {lang}", ([source.id for source in sources], aligners, pooled), work)
+    return space.stage(f"graph {lang}", ([source.id for source in sources], aligners, pooled, proposals), work)
 
 
 def _mention(output: Path, shard: Path, lang: str) -> None:
@@ -174,12 +177,12 @@ def _save_phrases(sql: duckdb.DuckDBPyConnection, files: Appender, pool: str, la
     )
 
 
-def _save_proposals(parts: Iterable[duckdb.DuckDBPyConnection], files: Appender) -> None:
+def _save_proposals(parts: Iterable[duckdb.DuckDBPyConnection], files: Appender, most: int) -> None:
     done = 0
     for sql in parts:
         sql.execute(f"""
             CREATE TABLE best AS FROM part
-            QUALIFY row_number() OVER (PARTITION BY pivot_id ORDER BY weight DESC, phrase) <= {PROPOSALS}""")
+            QUALIFY row_number() OVER (PARTITION BY pivot_id ORDER BY weight DESC, phrase) <= {most}""")
         files.add_columns(
             sql, "best ORDER BY pivot_id, phrase", proposal_phrases="phrase", proposal_weights="weight::FLOAT"
         )
