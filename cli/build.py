@@ -50,6 +50,9 @@ def build_command(columns: str | None, dry_run: bool, **settings: Any) -> None:
     if dry_run:
         _dry_run(settings)
         return
+    if settings["method"] != "statistical":
+        extras.require("neural", f"--method {settings['method']}", "use --method statistical")
+    extras.require("build", "building")
     report = ppdb.build(**settings, progress=True)
     elsewhere = " --work-dir" * bool(settings["work_dir"])
     note("")
@@ -82,6 +85,7 @@ def _dry_run(settings: dict[str, Any]) -> None:
 @click.option("--db", metavar="FILE", help="Only this database's. Default: every one in your cache folder.")
 def clean_command(work_dir: str | None, db: str | None) -> None:
     """Delete the finished stages that builds keep. Databases and downloads stay."""
+    extras.require("build", "clearing a work folder")
     note(f"freed {amount(ppdb.clear_work(work_dir, db=db))}")
 
 

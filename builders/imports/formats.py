@@ -89,11 +89,13 @@ def parse_jppdb(line: str) -> Pair:
 
 
 def parse_tsv(line: str) -> Pair:
-    fields = line.split("\t")
+    fields = line.rstrip("\t").split("\t")
     if len(fields) != 4:
         raise ValueError(f"{len(fields)} columns where language, phrase, paraphrase and score belong")
     lang, phrase, paraphrase, score = fields
-    return Pair(exchange.from_cell(phrase), exchange.from_cell(paraphrase), _probability(score), lang=_code(lang))
+    return Pair(
+        exchange.from_cell(phrase), exchange.from_cell(paraphrase), _probability(score), lang=_code(lang.strip())
+    )
 
 
 _code = lru_cache(64)(language_code)

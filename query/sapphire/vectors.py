@@ -22,7 +22,7 @@ class StaticVectors:
         for number, line in enumerate(read_lines(path), 1):
             word, *values = line.rstrip(" ").split(" ")
             is_header = number == 1 and len(values) == 1 and (word + values[0]).isdecimal()
-            if line and not is_header:
+            if line.strip() and not is_header:
                 self.table.setdefault(word, self._vector(values, f"{label(path)}, line {number}"))
         if not self.table:
             raise InputError(
