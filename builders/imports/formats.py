@@ -1,5 +1,6 @@
 """One line of each paraphrase format to a pair. A malformed line raises ValueError with what is wrong."""
 
+import csv
 import math
 import re
 from collections.abc import Callable
@@ -89,13 +90,22 @@ def parse_jppdb(line: str) -> Pair:
 
 
 def parse_tsv(line: str) -> Pair:
-    fields = line.rstrip("\t").split("\t")
+    line = line.rstrip("\t")
+    # No language code starts with a quote, so one there shows that the cells are quoted, as R writes them.
+    fields = _unquoted(line) if line.startswith('"') else line.split("\t")
     if len(fields) != 4:
         raise ValueError(f"{len(fields)} columns where language, phrase, paraphrase and score belong")
     lang, phrase, paraphrase, score = fields
     return Pair(
         exchange.from_cell(phrase), exchange.from_cell(paraphrase), _probability(score), lang=_code(lang.strip())
     )
+
+
+def _unquoted(line: str) -> list[str]:
+    try:
+        return next(csv.reader([line], delimiter="\t", strict=True))
+    except csv.Error:
+        raise ValueError("its quotes don't pair up") from None
 
 
 _code = lru_cache(64)(language_code)

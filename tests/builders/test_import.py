@@ -42,13 +42,19 @@ def test_ppdb_2_in_any_order_with_its_labels(imported):
         ("cannot ||| can &apos;t ||| 0.25", "cannot", "can't", ()),
         ("著者 ||| 執筆 者 ||| 0.25 0.5 ||| 57415 1 5", "著者", "執筆者", ()),
         ("de\tAuto\tWagen\t0.25", "auto", "Wagen", ()),
+        ('"de"\t"Auto"\t"Wagen"\t0.25', "auto", "Wagen", ()),
     ],
-    ids=["PPDB 1.0", "EhiMerPPDB", "EhiMerPPDB without pivots", "JPPDB", "TSV"],
+    ids=["PPDB 1.0", "EhiMerPPDB", "EhiMerPPDB without pivots", "JPPDB", "TSV", "quoted TSV"],
 )
 def test_each_format_is_detected(imported, line, phrase, expected, pivots):
     assert [(item.text, item.score, item.pivots) for item in imported([line]).details(phrase)] == [
         (expected, 0.25, pivots)
     ]
+
+
+def test_a_quoted_cell_that_never_ends_is_refused(imported):
+    with pytest.raises(ppdb.Error, match="line 1: its quotes"):
+        imported(['"de"\t"Auto\tWagen\t0.25'])
 
 
 def test_a_moses_table_is_pivoted(imported):
