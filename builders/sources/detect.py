@@ -20,6 +20,8 @@ SCRIPTS = {
     **dict.fromkeys(("ar", "fa", "ur"), _ARABIC),
 }
 LATIN_LETTER, _KANA = re.compile("[A-Za-z\u00c0-\u024f\uff21-\uff5a]"), re.compile("[\u3041-\u30fa\uff66-\uff9d]")
+# Characters that most Chinese sentences have. A list of Japanese names has no kana either, but few of these.
+_CHINESE_GRAMMAR = re.compile("[的是了在我你他她这這们們吗嗎]")
 _WITH_WORDS = ("en", "de", "fr", "es")
 _LATIN_WORD = re.compile("[a-z\u00df-\u024f]+")
 _NOT_PROSE = re.compile(r"https?://\S+|\S+\.(com|org|net|jp|de|fr)\b\S*|^CC-BY.*", re.IGNORECASE)
@@ -51,9 +53,9 @@ def other_language(texts: Sequence[str], lang: str, least: int = 20) -> str | No
         worded = [text for text in texts if len(text) > 5]
         if 2 * sum(not SCRIPTS[lang].search(text) for text in worded) > max(len(worded), least / 4):
             return "another language"
-        joined = "".join(worded)
-        is_chinese = lang == "ja" and not _KANA.search(joined) and len(worded) >= least and len(joined) > 15 * least
-        return "zh" if is_chinese and JAPANESE.search(joined) else None
+        if lang != "ja" or len(worded) < least or _KANA.search("".join(worded)):
+            return None
+        return "zh" if 3 * sum(bool(_CHINESE_GRAMMAR.search(text)) for text in worded) > len(worded) else None
     if lang not in _WITH_WORDS:
         return None
     words = " ".join(texts[:: 1 + len(texts) // 30]).lower().split()

@@ -136,6 +136,14 @@ def test_a_stretch_in_another_language_is_placed():
     assert warnings(PAIRS[:130] + german) == [(131, "from about here, the en side looks like de")]
 
 
+def test_chinese_gets_a_warning_and_a_list_of_names_in_kanji_does_not():
+    def with_side(text):
+        return warnings(PAIRS[:100] + [(text.format(n), en) for n, (_, en) in enumerate(PAIRS[:100])])
+
+    assert (101, "from about here, the ja side looks like zh") in with_side("他昨天买了第{}本书，我很喜欢这本书。")
+    assert not any("looks like" in text for _, text in with_side("第{}代、正二位権大納言藤原朝臣実隆"))
+
+
 def test_real_text_gets_a_warning_only_where_it_slips(data):
     pairs = raw_pairs("kyoto")[:20_000]
     ja, en = map(list, zip(*pairs))
