@@ -2,6 +2,7 @@
 
 import copy
 import os
+import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from itertools import chain, repeat
@@ -21,6 +22,7 @@ from ppdb.text import JAPANESE, MAX_QUERY, key, language_code
 
 _TEXTS, _SCORES, _TAGS, _WEIGHT = range(4)
 _NO_ENTRY = ((), (), (), 0)
+_LATIN_WORD = re.compile("[A-Za-z\u00c0-\u024f]+")
 
 
 class Filters(TypedDict, total=False):
@@ -160,9 +162,11 @@ class Database:
         return list(matches(self._stores[lang], lang, text, units(text, lang)))
 
     def _language_of_text(self, text: str) -> str:
-        """By script, and among languages of one script by which knows its words best."""
-        if len(self._spaced) < 2 or "ja" in self._stores and JAPANESE.search(text):
-            return self.language_of(text)
+        """By the script that most of it is in, and among languages of one script by which knows its words best."""
+        if "ja" in self._stores and len(JAPANESE.findall(text)) > len(_LATIN_WORD.findall(text)):
+            return "ja"
+        if len(self._spaced) < 2:
+            return self.language_of(JAPANESE.sub(" ", text) if _LATIN_WORD.search(text) else text)
         words = [text[start:end] for start, end in units(text, "")]
         return max(self._spaced, key=lambda lang: sum(log1p(self._find(word, lang)[2][_WEIGHT]) for word in words))
 

@@ -110,7 +110,7 @@ class Augmenter:
             isinstance(tag, str) and re.fullmatch("O|[BI](-.*)?", tag) for tag in labels
         ):
             raise InputError("the tags are not BIO tags for these tokens; give one of O, B-X or I-X for each token")
-        gap = "" if self._language("".join(tokens)) == "ja" else " "
+        gap = "" if self._language(" ".join(tokens)) == "ja" else " "
         starts = list(accumulate((len(token) + len(gap) for token in tokens), initial=0))
         first_at, end_at = (
             {start: n for n, start in enumerate(starts)},

@@ -26,6 +26,8 @@ def every(built):
         ("Cars.", "Automobiles."),
         ("彼は車を　買った。", "彼は自動車を　購入した。"),
         ("不気味な時計", "奇妙な時計"),
+        ("She bought a car in 京都.", "She purchased an automobile in 京都."),
+        ("Tom Smithは車を買った。", "Tom Smithは自動車を購入した。"),
     ],
 )
 def test_only_the_replaced_spans_change_and_they_agree(every, text, expected):
