@@ -16,6 +16,9 @@ _LINKING = word_set("look looks looked seem seems seemed feel feels felt become 
 _PLAIN_ADJECTIVES = word_set("new old young best first last next other same own red white black blue long bad poor")
 _VERBS = word_set("said says told came comes went goes gave took made got left likes wants looks seems lives does did")
 
+_ADVERBS = word_set("not never just already always often also ever still")
+_BEFORE_BASE = word_set("to do does did will would can cannot could may might must shall should please let let's")
+
 
 @cache
 def _index() -> dict[str, list[tuple[Swap, int]]]:
@@ -42,7 +45,7 @@ def vetted_places(text: str) -> Iterator[Place]:
             found = [
                 inflect.forms(other, swap.kind)[form]
                 for swap, form in rows
-                if swap.fits(setting) and _is_kind(swap, form, setting, clause)
+                if swap.fits(setting) and _is_kind(swap, form, setting, clause) and _is_tense(swap, form, clause)
                 for other in swap.paraphrases
             ]
             yield from [Place(start, end, 0, "|".join(map(re.escape, found)), True)] * bool(found)
@@ -94,6 +97,20 @@ def _is_kind(swap: Swap, form: int, setting: Setting, clause: list[str]) -> bool
         subject = bool(before & {"this", "that"})
         return (subject or not modified) and not before & (PARTICLES - {"to"}) and fits.get(form, "<be>" not in before)
     return True
+
+
+def _is_tense(swap: Swap, form: int, clause: list[str]) -> bool:
+    """Where a verb's base is also its past ("hit") or participle ("come"), whether the clause says which it is."""
+    forms = inflect.forms(swap.phrase, swap.kind)
+    if swap.kind != "verb" or forms[form] != forms[inflect.BASE] or forms.count(forms[form]) == 1:
+        return True
+    words = [word for word in clause if not word.endswith("ly") and word not in _ADVERBS]
+    last = words[-1] if words and words[-1][:1].isalpha() else ""
+    perfect = last in BE or last in HAVE or bool(re.fullmatch("(ha|is|was|are).*n't", last))
+    bare = not perfect and (not last or any(word in _BEFORE_BASE or word.endswith(("n't", "'ll")) for word in words))
+    if form == inflect.BASE:
+        return bare or not perfect and forms[inflect.PAST] != forms[form] and not HAVE.intersection(words)
+    return perfect if form == inflect.PARTICIPLE else not bare and last not in word_set("i you we they")
 
 
 def _is_adjective(word: str) -> bool:

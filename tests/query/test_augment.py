@@ -77,6 +77,12 @@ def test_seed_epoch_rate_and_min_score(every):
         ("We have to go.", "must|need to"),
         ("We don't have to go.", "need to"),
         ("The police car", None),
+        ("He quit smoking.", "stopped"),
+        ("Did he quit smoking?", "stop"),
+        ("He has just quit smoking.", "stopped"),
+        ("They quit smoking.", None),
+        ("He has come back.", "returned"),
+        ("They come back.", "return"),
     ],
 )
 def test_a_vetted_pair_needs_its_setting_and_takes_its_form(text, allowed):
