@@ -13,6 +13,9 @@ from ppdb.text import clean, key
 _SHARE_OF_BEST, _RETURN_RANK = 0.9, 2
 # Unless the user sets a minimum score, an unvetted pair needs this one, and a phrase that isn't common.
 _MIN_SCORE, _COMMON_COUNT, _COMMON_SHARE = 0.4, 100, 1 / 2000
+# Where vetted pairs do most of the work and a ranker gave the scores, the two must also be each other's best, and
+# both score this much. About half of the pairs that fall short of it are wrong in their sentence.
+_SURE_SCORE, _RANKED = {"en": 0.8, "ja": 0.6}, ("best", "statistical")
 _UNSAFE = ("Exclusion", "OtherRelated", "Independent")
 _HIRAGANA, _KATAKANA = re.compile("[\u3041-\u3096]"), re.compile("[\u30a1-\u30fa]")
 _FIXED = re.compile(r"\d|\b(not|no|never)\b|n't")
@@ -54,12 +57,22 @@ class Chooser:
             and _fits(item, place)
             and not _related(found, item.text, lang)
             and self._returns(item.text, found, lang, weight)
+            and self._sure(found, item.text, lang)
         ]
 
     def _common(self, lang: str) -> float:
         """The weight above which a word has too many senses to replace unvetted."""
         pairs = sum(corpus["read"] for corpus in self.db._store(lang).meta.get("corpora", ()))
         return max(_COMMON_COUNT, _COMMON_SHARE * pairs)
+
+    def _sure(self, phrase: str, paraphrase: str, lang: str) -> bool:
+        if self.min_score is not None or lang not in _SURE_SCORE or self.db._store(lang).meta["method"] not in _RANKED:
+            return True
+        return all(
+            [key(best.text, lang) for best in self.db.paraphrases(one, 1, lang, min_score=_SURE_SCORE[lang])]
+            == [key(other, lang)]
+            for one, other in ((phrase, paraphrase), (paraphrase, phrase))
+        )
 
     def _returns(self, paraphrase: str, phrase: str, lang: str, phrase_weight: int) -> bool:
         """Whether the paraphrase is in use, and means the phrase more than it means anything else."""

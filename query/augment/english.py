@@ -94,6 +94,8 @@ def _is_kind(swap: Swap, form: int, setting: Setting, clause: list[str]) -> bool
     if swap.kind == "verb":
         auxiliary = any(word in BE or word in HAVE or re.fullmatch("(ha|is|was|are).*n't", word) for word in clause)
         fits = {inflect.PAST: not auxiliary, inflect.PARTICIPLE: auxiliary, inflect.GERUND: auxiliary}
+        if form == inflect.BASE and "<name>" in before and not _asks_for_base(clause) and "and" not in clause:
+            fits[form] = False  # "speaks English like a native"
         subject = bool(before & {"this", "that"})
         return (subject or not modified) and not before & (PARTICLES - {"to"}) and fits.get(form, "<be>" not in before)
     return True
@@ -107,10 +109,14 @@ def _is_tense(swap: Swap, form: int, clause: list[str]) -> bool:
     words = [word for word in clause if not word.endswith("ly") and word not in _ADVERBS]
     last = words[-1] if words and words[-1][:1].isalpha() else ""
     perfect = last in BE or last in HAVE or bool(re.fullmatch("(ha|is|was|are).*n't", last))
-    bare = not perfect and (not last or any(word in _BEFORE_BASE or word.endswith(("n't", "'ll")) for word in words))
+    bare = not perfect and (not last or _asks_for_base(words))
     if form == inflect.BASE:
         return bare or not perfect and forms[inflect.PAST] != forms[form] and not HAVE.intersection(words)
     return perfect if form == inflect.PARTICIPLE else not bare and last not in word_set("i you we they")
+
+
+def _asks_for_base(words: list[str]) -> bool:
+    return any(word in _BEFORE_BASE or word.endswith(("n't", "'ll")) for word in words)
 
 
 def _is_adjective(word: str) -> bool:

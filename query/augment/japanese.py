@@ -88,7 +88,7 @@ def _as_kind(kind: str, tokens: list[Token], first: int, last: int) -> Place | N
     bound = after.subclass == "接尾" or after.pos == "助動詞" and after.base not in ("だ", "です") or after.text == "な"
     if kind == "noun":
         suffix = first == last and tokens[last].subclass == "接尾"
-        bound = bound or suffix or after.pos == "名詞" or after.base in ("する", "できる")
+        bound = bound or suffix or after.pos == "名詞" or after.base in ("する", "できる", "て")
     else:
         bound = bound or after.pos in ("助詞", "助動詞") and tokens[last].subclass != "副詞可能"
     return None if bound else Place(start, tokens[last].end)

@@ -74,7 +74,7 @@ def test_seed_epoch_rate_and_min_score(every):
         ("He started to run.", "began"),
         ("He has started to run.", "begun"),
         ("He started the car's engine.", None),
-        ("We have to go.", "must|need to"),
+        ("We have to go.", "need to|must"),
         ("We don't have to go.", "need to"),
         ("The police car", None),
         ("He quit smoking.", "stopped"),
