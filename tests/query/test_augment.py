@@ -4,9 +4,10 @@ import re
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from lemminflect import getInflection
 
 import ppdb
-from ppdb.query.augment import choice, english, japanese
+from ppdb.query.augment import choice, english, inflect, japanese
 from ppdb.query.augment.spaced import article_before
 from ppdb.query.augment.swaps import swaps
 from tests.samples import write_lines
@@ -83,6 +84,7 @@ def test_seed_epoch_rate_and_min_score(every):
         ("They quit smoking.", None),
         ("He has come back.", "returned"),
         ("They come back.", "return"),
+        ("She is French like Tom.", None),
     ],
 )
 def test_a_vetted_pair_needs_its_setting_and_takes_its_form(text, allowed):
@@ -98,6 +100,27 @@ def test_a_vetted_japanese_verb_admits_no_other_verb_of_its_stem():
 def test_the_vetted_rows_are_well_formed():
     for swap in swaps("en") + swaps("ja"):
         assert swap.kind in ("word", "noun", "verb", "adjective") and set(swap.conditions) <= set("+-^!~/"), swap
+
+
+def test_the_vetted_verbs_inflect_as_a_dictionary_does():
+    verbs = {
+        text.split()[0] for swap in swaps("en") if swap.kind == "verb" for text in (swap.phrase, *swap.paraphrases)
+    }
+    differing = {
+        form
+        for verb in verbs
+        for tag, form in zip(("VBZ", "VBD", "VBN", "VBG"), inflect.forms(verb, "verb")[1:])
+        if form not in getInflection(verb, tag)
+    }
+    assert differing == {"spoiled"}  # The dictionary has only "spoilt" as a participle.
+
+
+def test_by_default_an_unvetted_pair_must_be_mutual_and_sure(every, monkeypatch):
+    monkeypatch.setitem(choice._SURE_SCORE, "ja", 0.1)
+    assert every(min_score=None)("不気味な時計") == "奇妙な時計"
+    monkeypatch.setitem(choice._SURE_SCORE, "ja", 1)
+    assert every(min_score=None)("不気味な時計") == "不気味な時計"
+    assert every(min_score=0.4)("不気味な時計") == "奇妙な時計"
 
 
 def test_a_common_word_needs_a_vetted_pair_unless_a_score_is_given(every, monkeypatch):
