@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 @click.option("--tokenized", is_flag=True, help="The corpus is already split on spaces.")
 @click.option("--links", multiple=True, metavar="FILE", help="Your own word links of a tokenised corpus; one for each.")
 @options.encoding
-@click.option("--columns", metavar="A,B", help="The language's and the pivot's column: headings, or positions from 1.")
+@click.option("--columns", metavar="A,B", help="A corpus's language and pivot columns: headings, or positions from 1.")
 @click.option("--min-score", type=float, help="Drop pairs whose score, such as JParaCrawl's, is lower.")
 @click.option("--keep-duplicates", is_flag=True, help="Count a pair each time that it occurs.")
 @click.option("--dropped", metavar="FILE", help="Write the dropped pairs here, with their lines and reasons.")

@@ -21,7 +21,8 @@ _SHARD_ROWS = 100_000
 
 def inspect_dictionary(path: StrPath, choices: Sequence[LanguagePair], encoding: str | None) -> Corpus | None:
     """How to read a dictionary's columns; None if it is JMdict."""
-    return None if forms.markup(path) == "XML" else find_table(path, choices, ReadOptions(encoding))
+    remedy = f"check --lang and --pivot, and add a first row that names each side's column, such as {choices[0][0]}"
+    return None if forms.markup(path) == "XML" else find_table(path, choices, ReadOptions(encoding), remedy=remedy)
 
 
 def read_starter_dictionary(space: Workspace, languages: list[str]) -> Stage:

@@ -39,8 +39,14 @@ def find_corpora(paths: Sequence[StrPath], choices: Sequence[LanguagePair], opti
     return sorted(corpora, key=lambda corpus: min(map(paths.index, corpus.paths)))
 
 
-def find_table(path: StrPath, choices: Sequence[LanguagePair], options: ReadOptions, form: str | None = None) -> Corpus:
-    """Settle the header and the two columns of a file that holds both sides."""
+def find_table(
+    path: StrPath,
+    choices: Sequence[LanguagePair],
+    options: ReadOptions,
+    form: str | None = None,
+    remedy: str = "name the language's column and the pivot's with --columns, such as --columns 1,2",
+) -> Corpus:
+    """Settle the header and the two columns of a file that holds both sides. `remedy` is advice for when in doubt."""
     if not (form := form or forms.find_form(path, options.encoding, alone=True)):
         raise InputError(f"{label(path)} doesn't have two columns; separate the two languages by a tab")
     languages, given = set(chain.from_iterable(choices)), [str(name).strip().lower() for name in options.columns or ()]
@@ -62,7 +68,6 @@ def find_table(path: StrPath, choices: Sequence[LanguagePair], options: ReadOpti
     elif form == forms.TMX and not any({*pair} <= {*named} for pair in choices):
         raise InputError(f"{label(path)} holds {', '.join(headings[:10])}; name two of them with --lang and --pivot")
     else:
-        remedy = "name the language's column and the pivot's with --columns, such as --columns 1,2"
         texts = [[] if is_jparacrawl and n < len(samples) - 2 else one for n, one in enumerate(samples)]
         pair, columns = _assign(texts, named, choices, label(path), remedy)
     score = len(headings) - 3 if is_jparacrawl else headings.index("score") if "score" in headings else None

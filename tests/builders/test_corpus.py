@@ -21,6 +21,7 @@ from hypothesis import strategies as st
 from ppdb import InputError
 from ppdb.builders.plan import inspect_inputs
 from ppdb.builders.sources.corpus import ReadOptions
+from ppdb.builders.sources.dictionary import inspect_dictionary
 from ppdb.lines import MAX_LINE
 from ppdb.tables import MAX_FIELDS
 from tests.samples import write_lines
@@ -182,3 +183,11 @@ def test_doubt_about_the_sides_is_an_error_that_columns_settles(tmp_path):
     with pytest.raises(InputError, match="--columns"):
         read(path, pair=("de", "es"))
     assert read(path, columns=[2, 1], pair=("es", "de")) == [("casa", "Haus")]
+
+
+def test_doubt_about_a_dictionary_is_an_error_that_a_header_settles(tmp_path):
+    path = write_lines(tmp_path / "x.tsv", ["車\tcar\tchecked"])
+    with pytest.raises(InputError, match="add a first row"):
+        inspect_dictionary(path, [("ja", "en")], None)
+    table = inspect_dictionary(write_lines(path, ["ja\ten\tnote", "車\tcar\tchecked"]), [("ja", "en")], None)
+    assert [row[:2] for row in table.rows()] == [("車", "car")]
