@@ -13,7 +13,8 @@ from benchmarks.data import raw_pairs
 
 def main(path, min_score=None):
     augmenter = ppdb.Augmenter(ppdb.open(path), min_score=min_score and float(min_score))
-    for sentences, more in zip(zip(*raw_pairs("tatoeba", 100)), zip(*raw_pairs("tatoeba", 2000))):
+    for more in zip(*raw_pairs("tatoeba", 2000)):
+        sentences = more[-100:]
         changed = [(text, edits) for text in sentences if (edits := augmenter.rewrite(text).edits)]
         for number, (text, edits) in enumerate(changed, 1):
             for edit in reversed(edits):

@@ -41,7 +41,8 @@ _LIGHT = word_set(
 GRAMMAR = DETERMINERS | _BEFORE_VERB | BE | HAVE | DEGREE | PARTICLES | _LIGHT
 GRAMMAR |= word_set(
     "me him it us them myself yourself himself herself itself ourselves themselves and or but if that than what "
-    "which who when where why while because during until since before always"
+    "which who when where why while because during until since before always whom whose how whether unless mine yours "
+    "hers ours theirs whoever whatever whichever"
 )
 _SAID_WITH_A_CONSONANT = re.compile(r"uni(?![nmd])|u[bfkrstv][aeiou]|eu|ewe|onc?e\b")
 _SAID_WITH_A_VOWEL = re.compile(r"[aeiou]|hour|hono|honest|heir|[fhlmnrsx]-|8|1[18]\b")

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from lemminflect import getInflection
 
 import ppdb
-from ppdb.query.augment import choice, english, inflect, japanese
+from ppdb.query.augment import choice, english, inflect, japanese, spaced
 from ppdb.query.augment.spaced import article_before
 from ppdb.query.augment.swaps import swaps
 from tests.samples import write_lines
@@ -127,6 +127,11 @@ def test_a_common_word_needs_a_vetted_pair_unless_a_score_is_given(every, monkey
     monkeypatch.setattr(choice, "_COMMON_COUNT", 5)
     assert every(min_score=None)("不気味な時計と車") == "不気味な時計と自動車"
     assert every()("不気味な時計と車") == "奇妙な時計と自動車"
+
+
+@pytest.mark.parametrize("word, free", [("whom", False), ("theirs", False), ("zebras", True)])
+def test_a_pronoun_is_no_place_for_an_unvetted_pair(word, free):
+    assert bool(list(spaced.places(f"For {word}?", {(4, 4 + len(word))}))) == free
 
 
 def test_protect_block_and_add(every):
