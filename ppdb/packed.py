@@ -1,4 +1,7 @@
-"""Running a BERT-like encoder on sentences laid end to end, so that no arithmetic is spent on padding."""
+"""Running a BERT-like encoder on sentences laid end to end, so that no arithmetic is spent on padding.
+
+ONNX Runtime and OpenVINO are no faster than this in float32, even on batches that need no padding.
+"""
 
 from collections.abc import Sequence
 from itertools import chain, groupby
