@@ -66,7 +66,8 @@ class Chooser:
         return max(_COMMON_COUNT, _COMMON_SHARE * pairs)
 
     def _sure(self, phrase: str, paraphrase: str, lang: str) -> bool:
-        if self.min_score is not None or lang not in _SURE_SCORE or self.db._store(lang).meta["method"] not in _RANKED:
+        ranked = self.db._store(lang).meta.get("method") in _RANKED
+        if self.min_score is not None or lang not in _SURE_SCORE or not ranked:
             return True
         return all(
             [key(best.text, lang) for best in self.db.paraphrases(one, 1, lang, min_score=_SURE_SCORE[lang])]
