@@ -10,18 +10,20 @@ import sys
 import ppdb
 from benchmarks.data import raw_pairs
 
+JUDGED = 100
+
 
 def main(path, min_score=None):
     augmenter = ppdb.Augmenter(ppdb.open(path), min_score=min_score and float(min_score))
-    for more in zip(*raw_pairs("tatoeba", 2000)):
-        sentences = more[-100:]
-        changed = [(text, edits) for text in sentences if (edits := augmenter.rewrite(text).edits)]
+    for sentences in zip(*raw_pairs("tatoeba", 2000)):
+        rewritten = [(text, augmenter.rewrite(text).edits) for text in sentences]
+        changed = [(text, edits) for text, edits in rewritten[-JUDGED:] if edits]
         for number, (text, edits) in enumerate(changed, 1):
             for edit in reversed(edits):
                 text = f"{text[: edit.start]}[{edit.old} > {edit.new}]{text[edit.end :]}"
             print(number, text)
-        count = sum(bool(augmenter.rewrite(text).edits) for text in more)
-        print(f"{len(changed)} of {len(sentences)} changed; {count} of {len(more)}\n")
+        count = sum(bool(edits) for _, edits in rewritten)
+        print(f"{len(changed)} of {JUDGED} changed; {count} of {len(sentences)}\n")
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ _WH = word_set("what why how where who when")
 _LINKING = word_set("look looks looked seem seems seemed feel feels felt become became get got stay keep kept sounds")
 _PLAIN_ADJECTIVES = word_set("new old young best first last next other same own red white black blue long bad poor")
 _VERBS = word_set("said says told came comes went goes gave took made got left likes wants looks seems lives does did")
-
+_BASE_SUBJECTS = word_set("i you we they")
 _ADVERBS = word_set("not never just already always often also ever still")
 _BEFORE_BASE = word_set("to do does did will would can cannot could may might must shall should please let let's")
 
@@ -45,7 +45,7 @@ def vetted_places(text: str) -> Iterator[Place]:
             found = [
                 inflect.forms(other, swap.kind)[form]
                 for swap, form in rows
-                if swap.fits(setting) and _is_kind(swap, form, setting, clause) and _is_tense(swap, form, clause)
+                if swap.fits(setting) and _is_kind(swap, form, setting, clause)
                 for other in swap.paraphrases
             ]
             yield from [Place(start, end, 0, "|".join(map(re.escape, found)), True)] * bool(found)
@@ -92,7 +92,9 @@ def _is_kind(swap: Swap, form: int, setting: Setting, clause: list[str]) -> bool
         opens = modified or bool(before & {"<be>", "<subject>", "not", "that", *DEGREE, *_LINKING, *PARTICLES})
         return (opens or "^" in swap.conditions) and ("+" in swap.conditions or not after & PARTICLES)
     if swap.kind == "verb":
-        auxiliary = any(word in BE or word in HAVE or re.fullmatch("(ha|is|was|are).*n't", word) for word in clause)
+        if not _is_tense(swap.phrase, form, clause):
+            return False
+        auxiliary = any(map(_is_auxiliary, clause))
         fits = {inflect.PAST: not auxiliary, inflect.PARTICIPLE: auxiliary, inflect.GERUND: auxiliary}
         if form == inflect.BASE and "<name>" in before and not _asks_for_base(clause) and "and" not in clause:
             fits[form] = False  # "speaks English like a native"
@@ -101,18 +103,22 @@ def _is_kind(swap: Swap, form: int, setting: Setting, clause: list[str]) -> bool
     return True
 
 
-def _is_tense(swap: Swap, form: int, clause: list[str]) -> bool:
+def _is_tense(verb: str, form: int, clause: list[str]) -> bool:
     """Where a verb's base is also its past ("hit") or participle ("come"), whether the clause says which it is."""
-    forms = inflect.forms(swap.phrase, swap.kind)
-    if swap.kind != "verb" or forms[form] != forms[inflect.BASE] or forms.count(forms[form]) == 1:
+    forms = inflect.forms(verb, "verb")
+    if forms[form] != forms[inflect.BASE] or forms.count(forms[form]) == 1:
         return True
     words = [word for word in clause if not word.endswith("ly") and word not in _ADVERBS]
     last = words[-1] if words and words[-1][:1].isalpha() else ""
-    perfect = last in BE or last in HAVE or bool(re.fullmatch("(ha|is|was|are).*n't", last))
+    perfect = _is_auxiliary(last)
     bare = not perfect and (not last or _asks_for_base(words))
     if form == inflect.BASE:
         return bare or not perfect and forms[inflect.PAST] != forms[form] and not HAVE.intersection(words)
-    return perfect if form == inflect.PARTICIPLE else not bare and last not in word_set("i you we they")
+    return perfect if form == inflect.PARTICIPLE else not bare and last not in _BASE_SUBJECTS
+
+
+def _is_auxiliary(word: str) -> bool:
+    return word in BE or word in HAVE or bool(re.fullmatch("(ha|is|was|are).*n't", word))
 
 
 def _asks_for_base(words: list[str]) -> bool:
