@@ -1,6 +1,5 @@
 """Who runs a stage's tasks: this process, its threads, or child processes. cluster.py adds Dask."""
 
-import signal
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -9,6 +8,7 @@ from typing import Any, TypeVar
 
 from joblib.externals.loky import ProcessPoolExecutor
 
+from ppdb.builders import signals
 from ppdb.errors import ResourceError
 
 T = TypeVar("T")
@@ -40,11 +40,14 @@ def on_threads(jobs: Iterable[Job[T]], workers: int) -> Iterator[T]:
 
 def on_processes(jobs: Iterable[Job[T]], workers: int) -> Iterator[T]:
     """The processes end with the stage, so that the next one has their memory."""
-    pool = ProcessPoolExecutor(workers, timeout=_IDLE_SECONDS, initializer=_ignore_interrupts, env=_ONE_THREAD)
+    with signals.held():
+        pool = ProcessPoolExecutor(workers, timeout=_IDLE_SECONDS, initializer=signals.ignore_ctrl_c, env=_ONE_THREAD)
     latest: deque[Any] = deque(maxlen=1)
 
     def submit(job: Job[T]) -> Any:
-        latest.append(pool.submit(job))
+        # An interrupt here would leave the pool with a job, or half a worker, that we know nothing of.
+        with signals.held():
+            latest.append(pool.submit(job))
         return latest[0]
 
     try:
@@ -58,8 +61,3 @@ def on_processes(jobs: Iterable[Job[T]], workers: int) -> Iterator[T]:
         while latest and not (latest[0].running() or latest[0].done()):
             time.sleep(0.001)
         pool.shutdown(kill_workers=True)
-
-
-def _ignore_interrupts() -> None:
-    """Ctrl-C reaches every process of the terminal, and only the parent should answer it."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)

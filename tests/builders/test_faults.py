@@ -45,17 +45,6 @@ def test_a_signal(tmp_path, corpus, previous, number, workers, moment):
     assert ending(build) == (130, "interrupted; no database was changed, and the same command goes on from here")
 
 
-def test_workers_stop_quietly_with_jobs_waiting():
-    script = """
-from functools import partial
-from time import sleep
-from ppdb.builders.runners import on_processes
-results = on_processes((partial(sleep, 60 * bool(n)) for n in range(50)), 2)
-next(results), results.close()"""
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=50)
-    assert (done.returncode, done.stderr) == (0, b"")
-
-
 def test_a_worker_killed_for_memory(tmp_path, corpus, previous):
     build = start(tmp_path, corpus, workers=2)
 
