@@ -60,4 +60,5 @@ def on_processes(jobs: Iterable[Job[T]], workers: int) -> Iterator[T]:
         # loky's thread crashes if it is stopped before it has queued every job. Its queue has room for them all.
         while latest and not (latest[0].running() or latest[0].done()):
             time.sleep(0.001)
-        pool.shutdown(kill_workers=True)
+        with signals.held():
+            pool.shutdown(kill_workers=True)

@@ -66,3 +66,19 @@ print(list(on_processes(jobs(), 2)))"""
 def test_a_thread_may_start_the_workers():
     with ThreadPoolExecutor(1) as thread:
         assert thread.submit(list, on_processes([partial(abs, -1), partial(abs, -2)], 2)).result() == [1, 2]
+
+
+def test_a_signal_while_the_pool_frees_its_semaphores():
+    script = """
+def once_a_semaphore_is_unlinked(frame, event, function):
+    if event == "c_return" and function.__name__ == "sem_unlink":
+        sys.setprofile(None)
+        signal.raise_signal(signal.SIGINT)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.setprofile(once_a_semaphore_is_unlinked)
+try:
+    list(on_processes([partial(abs, -1)], 2))
+except KeyboardInterrupt:
+    print("interrupted")"""
+    assert output(script) == "interrupted"
