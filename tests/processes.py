@@ -29,3 +29,9 @@ def exists(folder, pattern):
             return False
 
     return check
+
+
+def reached(work, moment):
+    """A stage's scratch files can come and go between two looks, so the stage's end counts too."""
+    there, past = exists(work, moment), exists(work, f"{moment.split('/')[0]}/done.json")
+    return lambda: there() or past()

@@ -11,7 +11,7 @@ import pytest
 
 import ppdb
 from ppdb.builders.target import claiming
-from tests.processes import build_command, exists, wait_for
+from tests.processes import build_command, exists, reached, wait_for
 from tests.samples import write_lines
 
 
@@ -40,7 +40,7 @@ def ending(process):
 )
 def test_a_signal(tmp_path, corpus, previous, number, workers, moment):
     build = start(tmp_path, corpus, workers)
-    wait_for(exists(tmp_path / "work", moment), build)
+    wait_for(reached(tmp_path / "work", moment), build)
     os.killpg(build.pid, number)
     assert ending(build) == (130, "interrupted; no database was changed, and the same command goes on from here")
 

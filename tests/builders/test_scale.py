@@ -18,7 +18,7 @@ from ppdb.builders.rank import pivot
 from ppdb.builders.workspace import Workspace
 from ppdb.links import format_links
 from tests import samples
-from tests.processes import build_command, exists, wait_for
+from tests.processes import build_command, reached, wait_for
 from tests.samples import write_lines
 
 
@@ -60,7 +60,7 @@ def test_a_build_killed_again_and_again_ends_the_same(tmp_path, corpus, expected
     moments = ["tokenise-*/part-000002*", "hmm-*/training/step-2/counts-3", "graph-*/tags.npy", "examples-*/chosen"]
     for moment in moments:
         with subprocess.Popen(build_command(tmp_path, corpus, "--workers", "1"), stderr=subprocess.DEVNULL) as build:
-            wait_for(exists(tmp_path / "work", moment), build)
+            wait_for(reached(tmp_path / "work", moment), build)
             build.kill()
         assert not (tmp_path / "x.ppdb").exists()
         if moment == moments[0]:
@@ -96,7 +96,7 @@ def test_dask_gives_the_same_database_though_a_worker_is_killed(tmp_path, corpus
     with Client(scheduler_file=str(file), set_as_default=False) as client:
         client.wait_for_workers(2, timeout=60)
         with subprocess.Popen(build_command(tmp_path, corpus, "--scheduler", client.scheduler.address)) as build:
-            wait_for(exists(tmp_path / "work", "hmm-*/training/step-2/counts-1"), build)
+            wait_for(reached(tmp_path / "work", "hmm-*/training/step-2/counts-1"), build)
             os.kill(workers[0].pid, signal.SIGKILL)
         assert build.returncode == 0 and (tmp_path / "x.ppdb").read_bytes() == expected
         assert list(client.run(lambda: "ppdb.builders.rank.lists" in sys.modules).values()) == [True]
