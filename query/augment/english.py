@@ -17,7 +17,7 @@ _PLAIN_ADJECTIVES = word_set("new old young best first last next other same own 
 _VERBS = word_set("said says told came comes went goes gave took made got left likes wants looks seems lives does did")
 _BASE_SUBJECTS = word_set("i you we they")
 _ADVERBS = word_set("not never just already always often also ever still")
-_BEFORE_BASE = word_set("to do does did will would can cannot could may might must shall should please let let's")
+_BEFORE_BASE = spaced.BASE_CUES | word_set("do does did cannot let")
 
 
 @cache

@@ -19,7 +19,8 @@ def word_set(text: str) -> frozenset[str]:
 DETERMINERS = word_set(
     "a an the my your his her its our their this these those some any every each another many several"
 )
-_BEFORE_VERB = word_set("i you he she we they will would can could may might must shall should to please let's")
+BASE_CUES = word_set("will would can could may might must shall should to please let's")
+_BEFORE_VERB = BASE_CUES | word_set("i you he she we they")
 BE = word_set("am is are was were be been being i'm you're he's she's it's we're they're that's")
 HAVE = word_set("have has had having i've you've we've they've")
 DEGREE = word_set("very so too quite really rather more most how as pretty")
