@@ -3,6 +3,8 @@
 import sys
 import time
 
+from ppdb.builders.workspace import MARKER
+
 SMALL_SHARDS = (
     "from ppdb.builders import bitext; from ppdb.builders.rank import pivot; from ppdb.cli.main import main;"
     "bitext.SHARD_PAIRS, pivot.SHARD_PHRASES = 100, 30; main()"
@@ -33,5 +35,5 @@ def exists(folder, pattern):
 
 def reached(work, moment):
     """A stage's scratch files can come and go between two looks, so the stage's end counts too."""
-    there, past = exists(work, moment), exists(work, f"{moment.split('/')[0]}/done.json")
+    there, past = exists(work, moment), exists(work, f"{moment.split('/')[0]}/{MARKER}")
     return lambda: there() or past()
