@@ -4,11 +4,13 @@ import hashlib
 import os
 import tempfile
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+import filelock
 import numba
+from numba.core.compiler_lock import global_compiler_lock
 
 from ppdb import catalog
 from ppdb.own_files import source_files
@@ -30,9 +32,21 @@ def kernel(function: Callable[..., Any]) -> Any:
     theirs = numba.config.CACHE_DIR
     numba.config.CACHE_DIR = str(root / digest)
     try:
-        return compile_(function)
+        dispatcher = compile_(function)
     finally:
         numba.config.CACHE_DIR = theirs
+    lock = root / digest / f"{function.__module__}.{function.__name__}.lock"
+    dispatcher.compile = partial(_in_turn, lock, dispatcher.compile)
+    return dispatcher
+
+
+def _in_turn(lock: Path, compile_: Callable[[Any], Any], signature: Any) -> Any:
+    """Of several workers that need a kernel at once, one compiles it and the others then find it in the cache.
+
+    numba's own lock is taken first, since a thread that has it may go on to need this kernel.
+    """
+    with global_compiler_lock, filelock.FileLock(lock):
+        return compile_(signature)
 
 
 @cache

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache
 from importlib.util import find_spec
+from typing import NamedTuple
 
 from ppdb import tags
 from ppdb.lang import boundaries, libraries, moses, names, spaced_places, stems, wordlists
@@ -33,6 +34,17 @@ MULTILINGUAL_MASKED_MODEL = "FacebookAI/xlm-roberta-base"
 HAN_OR_KANA = "[\u3005-\u3007\u3041-\u30fa\u30fc\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f]"
 _PLAIN_GLOSS = r"[\w--_]+([ '·-][\w--_]+)*"
 _VOWEL = "[aeiouhàâèéêìîòôœù]"
+
+
+class _Roles(NamedTuple):
+    """The words that the analysis of every phrase looks for."""
+
+    negations: frozenset[str]
+    without_content: frozenset[str]
+    particles: frozenset[str]
+    numbers: frozenset[str]
+    marked: frozenset[str]
+    pointing: frozenset[str]
 
 
 class Language:
@@ -260,20 +272,35 @@ class Language:
 
     def analyse(self, key: str) -> Analysis:
         words = self._words_of(key)
-        negations = [word for word in words if word in self.words("negation")]
-        content = [self.base(word) for word in words if word not in self.grammar_words and word not in negations]
+        roles = self._roles
+        is_negated = not roles.negations.isdisjoint(words)
+        content = [self.base(word) for word in words if word not in roles.without_content]
         return Analysis(
             length=key.count(" ") + 1,
             content=content,
-            particles=" ".join(word for word in words if not content or word in self.words("particle")),
-            negations=min(len(negations), 1),
-            numbers=tuple(word for word in words if word[0].isdigit() or word in self.words("number")),
-            tag=sum(bit for name, bit in tags.REGISTERS.items() if not self.words(name).isdisjoint(words)),
+            particles=" ".join(filter(roles.particles.__contains__, words) if content else words),
+            negations=int(is_negated),
+            numbers=tuple([word for word in words if word in roles.numbers or word[0].isdigit()]),
+            tag=0 if roles.marked.isdisjoint(words) else self._register(words),
             dangling=len(words) > 1 and (words[0] in self.grammar_words or words[-1] in self.grammar_words),
-            is_span=" " in key or not content or bool(negations) and "'" in key,
+            is_span=" " in key or not content or is_negated and "'" in key,
             words=words,
-            only_points=key in self.words("article", "subject"),
+            only_points=key in roles.pointing,
         )
+
+    @cached_property
+    def _roles(self) -> _Roles:
+        return _Roles(
+            negations=self.words("negation"),
+            without_content=self.grammar_words | self.words("negation"),
+            particles=self.words("particle"),
+            numbers=self.words("number"),
+            marked=self.words(*tags.REGISTERS),
+            pointing=self.words("article", "subject"),
+        )
+
+    def _register(self, words: list[str]) -> int:
+        return sum(bit for name, bit in tags.REGISTERS.items() if not self.words(name).isdisjoint(words))
 
     def names(self, text: str, analysis: Analysis) -> Sequence[str]:
         """The proper names in a phrase as it is usually written."""
@@ -281,10 +308,10 @@ class Language:
 
     def _words_of(self, key: str) -> list[str]:
         """An elided word, such as the l' of l'eau, stands apart."""
-        words = re.findall(r"[^\s-]+", key)
+        words = key.replace("-", " ").split()
         if "'" not in key or not self.elides:
             return words
-        return [part for word in words for part in re.split(f"^({boundaries.ELIDED})", word) if part]
+        return [part for word in words for part in _without_elision(word)]
 
     def _base(self, word: str) -> str:
         return stems.stem(word, self.code)
@@ -366,3 +393,8 @@ def _words(known: Language, roles: tuple[str, ...]) -> frozenset[str]:
         # The word for "one" is often the article too.
         found |= set(map(known.key, libraries.number_words(known.code))) - known.grammar_words
     return found
+
+
+@lru_cache(1 << 16)
+def _without_elision(word: str) -> list[str]:
+    return [part for part in re.split(f"^({boundaries.ELIDED})", word) if part]

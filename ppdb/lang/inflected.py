@@ -43,6 +43,7 @@ class Inflected(Language):
         super().__init__(code)
         self.lemma = lru_cache(1 << 17)(self._lemma)
         self._word_forms = lru_cache(1 << 15)(self._forms_of_word)
+        self._endings_after = lru_cache(1 << 12)(self._matching_endings)
         self.parts_of_speech = lru_cache(1 << 17)(self._parts_of_speech)
 
     # Lemmas
@@ -75,7 +76,7 @@ class Inflected(Language):
 
     def sound(self, key: str) -> str:
         """What the spellings of one word share: its letters, without their accents."""
-        return "".join(char for char in unicodedata.normalize("NFD", key.casefold()) if char.isalnum())
+        return "".join(filter(str.isalnum, unicodedata.normalize("NFD", key.casefold())))
 
     def _parts_of_speech(self, word: str) -> int:
         """What its forms show it to be, or 0."""
@@ -129,13 +130,12 @@ class Inflected(Language):
 
     def named(self, lemma: str, forms: Sequence[str], pos: int) -> Iterator[tuple[str, str]]:
         """Each name with a form that may have it. Of a form's several names, the likeliest comes first."""
-        endings = [one for one in self._endings if one.pos & pos and lemma.endswith(one.of_lemma)]
+        endings = self._endings_after(lemma[-self._longest_ending :], pos)
         made = [lemma.removesuffix(ending.of_lemma) + ending.of_form for ending in endings]
-        regular = set()
+        table, regular = libraries.lemma_table(self.code), set()
         for ending, form in zip(endings, made):
             # The table gives a form only one lemma, so there compras is a form of the noun compra and not of comprar.
-            is_disowned = libraries.lemma_table(self.code).get(form) in made and self.is_in_use(form)
-            if form in forms or form == lemma or is_disowned:
+            if form in forms or form == lemma or self.is_in_use(form) and table.get(form) in made:
                 regular.add(form)
                 yield ending.name, form
         for form in forms:
@@ -143,6 +143,13 @@ class Inflected(Language):
                 matching = [one for one in endings if one.of_form and form.endswith(one.of_form)]
                 longest = max((len(one.of_form) for one in matching), default=0)
                 yield from ((one.name, form) for one in matching if len(one.of_form) == longest)
+
+    def _matching_endings(self, tail: str, pos: int) -> list[Ending]:
+        return [one for one in self._endings if one.pos & pos and tail.endswith(one.of_lemma)]
+
+    @cached_property
+    def _longest_ending(self) -> int:
+        return max((len(one.of_lemma) for one in self._endings), default=1)
 
     @cached_property
     def _endings(self) -> list[Ending]:

@@ -1,7 +1,7 @@
 """Moses's tokeniser, for languages with spaces between their words."""
 
-import re
-from functools import cache
+from collections.abc import Sequence
+from functools import cache, lru_cache
 from typing import Any
 
 from ppdb import extras
@@ -11,21 +11,43 @@ from ppdb.text import pieces
 
 _OPENERS = frozenset('.!?:"¿¡«')
 _WITH_APOSTROPHE_RULES = ("en", "fr", "it")
-# Most sentences are only words and commas, with one mark at the end, and need few of Moses's many rules.
-_PLAIN = r"(?P<words>(?:(?:[A-Z]|[A-Z]?[a-zß-öø-ÿ]{1,40}),? )*[A-Z]?[a-zß-öø-ÿ]{1,40})(?P<mark>[.?!]?)"
+_CACHED_CHUNKS = 1 << 17
+# Words that stand for what is beside a chunk. Only a full stop looks further than whether there is anything.
+_ANY, _LOWER_CASE, _NUMBER = "A", "a", "0"
 
 
 def tokenize(text: str, code: str, elides: bool) -> Tokens:
+    """Moses's many rules are slow, and none reaches across a space. So each chunk between spaces is split once."""
+    chunks = text.split()
+    words: list[str] = []
+    for place, chunk in enumerate(chunks, 1):
+        if chunk.isalpha() and chunk.isascii():
+            words.append(chunk)
+            continue
+        after = _ANY if place < len(chunks) else ""
+        if after and "." in chunk:
+            after = _kind(chunks[place], code)
+        words += _split(_ANY if words else "", chunk, after, code, elides)
+    return with_starts(words)
+
+
+def _kind(chunk: str, code: str) -> str:
+    if _tokenizer(code).islower(chunk[0]):
+        return _LOWER_CASE
+    return _NUMBER if "0" <= chunk[0] <= "9" else _ANY
+
+
+@lru_cache(_CACHED_CHUNKS)
+def _split(before: str, chunk: str, after: str, code: str, elides: bool) -> Sequence[str]:
     moses = _tokenizer(code)
-    if plain := re.fullmatch(_PLAIN, text):
-        *words, last = plain["words"].replace(",", " , ").split()
-        ending = moses.handles_nonbreaking_prefixes(f"{last}.") if plain["mark"] == "." else f"{last} {plain['mark']}"
-        return with_starts(words + ending.split())
-    words = [word for piece in pieces(text) for word in moses.tokenize(piece, escape=False)]
+    if moses.is_word(chunk):
+        return (chunk,)
+    tokens = [word for piece in pieces(f"{before} {chunk} {after}") for word in moses.tokenize(piece, escape=False)]
+    tokens = tokens[len(before) : len(tokens) - len(after)]
     splits_apostrophes = code in _WITH_APOSTROPHE_RULES
-    if text.isascii() and (splits_apostrophes or "'" not in text):
-        return with_starts(words)
-    return with_starts(_made_whole(text, words, splits_apostrophes, elides))
+    if chunk.isascii() and (splits_apostrophes or "'" not in chunk):
+        return tokens
+    return _made_whole(chunk, tokens, splits_apostrophes, elides)
 
 
 def _made_whole(text: str, tokens: list[str], splits_apostrophes: bool, elides: bool) -> list[str]:
@@ -60,4 +82,5 @@ def _tokenizer(code: str) -> Any:
     letters = frozenset(moses.IsAlpha)
     moses.islower = frozenset(moses.IsLower).issuperset
     moses.isanyalpha = lambda text: not letters.isdisjoint(text)
+    moses.is_word = letters.issuperset
     return moses

@@ -1,3 +1,4 @@
+import random
 import unicodedata
 
 import pytest
@@ -49,7 +50,11 @@ def test_mecab_survives_a_million_characters_without_a_break():
 
 
 @pytest.mark.parametrize("code", ["en", "de", "fr"])
-def test_plain_sentences_are_split_as_moses_splits_them(code):
+def test_sentences_are_split_as_moses_splits_them(code):
     theirs = pytest.importorskip("sacremoses").MosesTokenizer(lang=code)
-    for text in ["I see, so it is.", "Ask the Dr.", "Say No.", "Qui a été là?", "Es ist groß!", "and so on etc.", "a"]:
+    chunks = "Dr. No. etc. 5 5,300 7, U.S. end.) (a) it's l'eau dogs' 'tis so... été groß! I a said.' , . x-ray".split()
+    chance = random.Random(code)
+    texts = [" ".join(chance.choices(chunks, k=chance.randint(1, 6))) for _ in range(500)]
+    # Elsewhere we keep a word whole at its apostrophe, and Moses's rules for two in a row overlap.
+    for text in (text for text in texts if "' '" not in text and (code != "de" or "'" not in text)):
         assert moses.tokenize(text, code, language(code).elides).words == theirs.tokenize(text, escape=False)

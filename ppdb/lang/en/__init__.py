@@ -62,6 +62,8 @@ class English(Language):
         return [] if text.islower() else [word.lower() for word in text.split() if word[0].isupper() and word != "I"]
 
     def _words_of(self, key: str) -> list[str]:
+        if "'" not in key:
+            return key.replace("-", " ").split() or [key]
         return re.findall(r"'\w+|[^\s'-]+", key.replace("one's", "his").replace("won't", "will not")) or [key]
 
     def _base(self, word: str) -> str:

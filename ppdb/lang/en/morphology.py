@@ -1,7 +1,7 @@
 """English lemmas and inflections."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from ppdb import tags
 from ppdb.lang import wordlists
@@ -11,7 +11,11 @@ from ppdb.lang.en.lexicon import lemmas as lemmas
 from ppdb.lang.records import BARRIER, BINDS_BACK, NOT_FIRST, TRIM_LAST, Analysis, Slot, TokenRule, WordClass
 
 _VERB_FORMS = {"past": "VBD", "participle": "VBN", "gerund": "VBG", "third person": "VBZ"}
-_BRITISH = [(r"(?<=\w\w\w)our", "or"), (r"(?<=\w\w\w[iy])s(?=e$|ation$)", "z"), (r"(?<=\w\w[tb])re$", "er")]
+_BRITISH = [
+    (re.compile(r"(?<=\w\w\w)our"), "or"),
+    (re.compile(r"(?<=\w\w\w[iy])s(?=e$|ation$)"), "z"),
+    (re.compile(r"(?<=\w\w[tb])re$"), "er"),
+]
 # These can be put on any word. The Latin ones negate only certain words: insane, but not inform.
 _NEGATED = re.compile(r"(un|non)(\w{4,})|(\w{3,})(less)")
 LATIN_PREFIXES = ("in", "im", "il", "ir", "dis")
@@ -46,6 +50,7 @@ def _only_lemma(word: str, *kinds: str) -> str:
     return choices.pop() if len(choices) == 1 and any(kind in found for kind in kinds) else word
 
 
+@lru_cache(1 << 17)
 def _is_inflected(word: str) -> bool:
     return any(word not in options for options in lemmas(word).values())
 
@@ -59,7 +64,7 @@ def base(word: str) -> str:
     elif not found and len(word) >= 5:
         word = word.removesuffix("s")
     for pattern, american in _BRITISH:
-        word = re.sub(pattern, american, word)
+        word = pattern.sub(american, word)
     return word
 
 
@@ -103,18 +108,28 @@ def _latin_negations() -> dict[str, tuple[str, str]]:
     return {base(prefix + stem): (prefix, base(stem)) for prefix, stems in rows for stem in stems.split()}
 
 
+@lru_cache(1 << 17)
+def _without_negation(word: str) -> tuple[str, str]:
+    """The word without its negating affix, and that affix."""
+    if word in _latin_negations():
+        prefix, stem = _latin_negations()[word]
+        return stem, prefix
+    negated = _NEGATED.fullmatch(word)
+    if negated and lemmas(negated[2] or negated[3]):
+        return base(negated[2] or negated[3]), negated[1] or negated[4]
+    if word.endswith("ful") and lemmas(word[:-3]):
+        # "useful" is not "use", but it is what "useless" negates.
+        return word[:-3] + "+", ""
+    return word, ""
+
+
 def refine(analysis: Analysis, key: str) -> Analysis:
     """Add negating affixes, parts of speech and inflection to what the word lists say."""
-    content, affix = list(analysis.content), ""
-    for n, word in enumerate(content):
-        negated = _NEGATED.fullmatch(word)
-        if word in _latin_negations():
-            affix, content[n] = _latin_negations()[word]
-        elif negated and lemmas(negated[2] or negated[3]):
-            content[n], affix = base(negated[2] or negated[3]), negated[1] or negated[4]
-        elif word.endswith("ful") and lemmas(word[:-3]):
-            # "useful" is not "use", but it is what "useless" negates.
-            content[n] = word[:-3] + "+"
+    content, affix = [], ""
+    for word in analysis.content:
+        stem, its_affix = _without_negation(word)
+        content.append(stem)
+        affix = its_affix or affix
     if affix == "less":
         content = [word + "+" for word in content]
     words = key.split()

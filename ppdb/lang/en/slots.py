@@ -30,6 +30,8 @@ _SUBORDINATORS = _words("subordinator")
 _MODALS = dict.fromkeys([*_words("modal"), "cannot", "ought", "won't", "shan't", "can't"], _PRESENT)
 _MODALS["could"] = _PRESENT | _PAST
 _BE = {"be": BASE, "am": AM, "are": ARE, "is": IS, "was": WAS, "were": WERE, "been": PARTICIPLE, "being": GERUND}
+_FINITE_BE = {word for word, kind in _BE.items() if kind & (_PRESENT | _PAST)}
+_OBJECTS = _words("object")
 _CLITICS = {"'m": "am", "'re": "are", "'s": "is", "'ve": "have", "'ll": "will", "'d": "would"}
 _NEGATED_AUXILIARY = re.compile(r"([a-z]+?)(?:n't| ?not)")
 _PENN = {"VB": BASE | AM | ARE, "VBZ": IS, "VBD": _PAST, "VBG": GERUND | NOUN, "VBN": PARTICIPLE | ADJECTIVE}
@@ -48,8 +50,8 @@ def slot(words: list[str]) -> tuple[int, int]:
 def is_fragment(words: list[str]) -> bool:
     """The end of one clause, as "me the way" is, or the subject and verb of one, as "girls are" is."""
     first, *rest = words
-    has_subject = first not in _PRONOUNS and any(_BE.get(word, 0) & (_PRESENT | _PAST) for word in rest)
-    return bool(rest) and first in _words("object") or has_subject
+    has_subject = first not in _PRONOUNS and not _FINITE_BE.isdisjoint(rest)
+    return bool(rest) and first in _OBJECTS or has_subject
 
 
 def ends_in_an_article(words: list[str]) -> bool:
@@ -58,6 +60,8 @@ def ends_in_an_article(words: list[str]) -> bool:
 
 def negated_auxiliary(key: str) -> str:
     """The "can" of "can't", "cannot" and "can not"."""
+    if not key.endswith(("n't", "not")):
+        return ""
     found = _NEGATED_AUXILIARY.fullmatch(key.replace("won't", "will not").replace("shan't", "shall not"))
     if not found:
         return ""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 
 from ppdb import tags
 from ppdb.lang import records
@@ -42,14 +43,12 @@ _NUMBER = re.compile(
 _TO_KATAKANA = {code: code + 0x60 for code in range(0x3041, 0x3097)}
 _POTENTIAL = str.maketrans("えけげせてねべめれ", "うくぐすつぬぶむる")
 _NEGATING = "不非無未反"
-_SCRIPTS = {
-    records.KATAKANA: re.compile("[\u30a1-\u30fc]+"),
-    records.HIRAGANA: re.compile("[\u3041-\u3096ー]+"),
-    records.KANJI: re.compile("[\u3005\u3400-\u9fff]+"),
-    records.LATIN: re.compile("[ -~]+"),
-}
+_SCRIPTS = (records.KATAKANA, records.HIRAGANA, records.KANJI, records.LATIN)
+# It has a group for each of them.
+_ONE_SCRIPT = re.compile("([\u30a1-\u30fc]+)|([\u3041-\u3096ー]+)|([\u3005\u3400-\u9fff]+)|([ -~]+)")
 
 
+@cache
 def _tag(pos: str, subclass: str, conjugation: str) -> int:
     found = next((bits for name, bits in _CLASSES.items() if conjugation.startswith(name)), 0)
     return _POS.get(pos, tags.OTHER) | found | (_NOUN_CLASSES.get(subclass, 0) if pos == "名詞" else 0)
@@ -91,7 +90,8 @@ def token_rule(text: str, tag: str) -> TokenRule:
 
 def analyse(key: str) -> Analysis:
     tokens = morphemes(key)
-    script = next((name for name, pattern in _SCRIPTS.items() if pattern.fullmatch(key)), records.MIXED)
+    written = _ONE_SCRIPT.fullmatch(key)
+    script = _SCRIPTS[written.lastindex - 1] if written and written.lastindex else records.MIXED
     if not tokens:
         return Analysis(1, [key], script=script)
     first = tokens[0]
@@ -108,7 +108,7 @@ def analyse(key: str) -> Analysis:
     affix = key[0] if key[0] in _NEGATING and len(key) > 2 and content else ""
     if affix:
         content = [word for word in (content[0].removeprefix(affix), *content[1:]) if word]
-    last = tokens[-1]
+    last, words = tokens[-1], [token.text for token in tokens]
     inflected = last.form not in ("*", "基本形") or last.pos == "助動詞" and not negations
     return Analysis(
         length=len(tokens),
@@ -116,17 +116,17 @@ def analyse(key: str) -> Analysis:
         particles="" if content else key,
         negations=negations,
         affix=affix,
-        numbers=tuple(token.text for token in tokens if _NUMBER.fullmatch(token.text)),
+        numbers=tuple(filter(_NUMBER.fullmatch, words)),
         tag=0 if inflected else _tag(last.pos, last.subclass, last.conjugation),
         inflected=inflected,
         dangling=len(tokens) > 1 and "助詞" in (tokens[0].pos, last.pos),
-        reading="".join(token.reading or token.text.translate(_TO_KATAKANA) for token in tokens),
+        reading="".join([token.reading or token.text.translate(_TO_KATAKANA) for token in tokens]),
         script=script,
         is_span=any(map(slots.is_bound, tokens)) or len(tokens) > 1 and tokens[0].text in _DEMONSTRATIVES,
         slot=Slot(slots.front(tokens[0]), slots.ending(last), slots.manner(tokens)),
         anchors=slots.anchors(tokens) if content else slots.aspects(tokens),
         is_fragment=script == records.LATIN or slots.is_fragment(tokens),
-        words=[token.text for token in tokens],
+        words=words,
         names=[token.text for token in tokens if token.subclass == "固有名詞"],
     )
 
