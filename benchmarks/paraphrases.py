@@ -33,7 +33,7 @@ def database(space, found, scoring):
     ranked = {lang: lists.rank(space, lexicon, scoring, KEEP) for lang, lexicon in found.items()}
     path = WORK / f"{ranked['en'].id}.ppdb"
     if not path.exists():
-        publish(space, path, {}, ranked, {}, KEEP)
+        publish(space, path, {}, ranked, None)
     return ppdb.open(path)
 
 

@@ -10,7 +10,7 @@ from benchmarks.data import GOLD
 from benchmarks.lexicons import gather_edges, plan, reciprocal_ranks, workspace
 from benchmarks.report import row, table
 from ppdb.builders import pipeline
-from ppdb.builders.pivot import graph
+from ppdb.builders.pivot import gathering
 from ppdb.builders.pivot.pivoting import propose
 from ppdb.builders.rank import candidates, lists
 from ppdb.builders.runtime.arrays import Arrays
@@ -31,14 +31,14 @@ def main(method):
     limit, damping = (PAPER_SURPLUS * KEEP, 0.0) if is_paper else (candidates.PROPOSED, candidates.DAMPING)
 
     def loosened(lexicon, for_pivot, for_phrase):
-        stage = graph.build_graph(space, lexicon.lang, sources, 1, not is_paper, for_pivot)
+        stage = gathering.build_graph(space, lexicon.lang, sources, 1, not is_paper, for_pivot)
         proposals = propose(space, lexicon.lang, stage, for_phrase, damping)
         return mrr(lexicon._replace(proposals=Arrays(proposals.folder)), settings.scoring)
 
     table(f"`{method}`", *GOLD)
     row("as built", *(mrr(lexicon, settings.scoring) for lexicon in built))
-    row("a pivot proposes 100 times as many", *(loosened(one, 100 * graph.PROPOSALS, limit) for one in built))
-    row("a phrase keeps 10 times as many", *(loosened(one, graph.PROPOSALS, 10 * limit) for one in built))
+    row("a pivot proposes 100 times as many", *(loosened(one, 100 * gathering.PROPOSALS, limit) for one in built))
+    row("a phrase keeps 10 times as many", *(loosened(one, gathering.PROPOSALS, 10 * limit) for one in built))
     with patch.object(lists, "_FLOOR", 0.0):
         row("no floor", *(mrr(lexicon, settings.scoring) for lexicon in built))
 

@@ -1,14 +1,15 @@
 """The build, stage by stage: read, align, extract, pivot, rank, examples, publish."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from ppdb.builders import report
 from ppdb.builders.align.stages import Alignment, align_corpus
-from ppdb.builders.corpus.reading import Text, read_corpora
+from ppdb.builders.corpus.reading import Text, read_corpora, read_pairs
 from ppdb.builders.phrases.extract import extract
 from ppdb.builders.phrases.verbatim import extract_verbatim
-from ppdb.builders.pivot.graph import build_graph
-from ppdb.builders.plan import open_workspace, planning, reserve_target
+from ppdb.builders.pivot.gathering import build_graph
+from ppdb.builders.plan import Plan, open_workspace, planning, reserve_target
 from ppdb.builders.publish.database import publish
 from ppdb.builders.publish.examples import Linked, collect_examples
 from ppdb.builders.rank.lexicon import Lexicon
@@ -80,26 +81,37 @@ def build(
     """
     request = check_request(locals())
     with open_workspace(request, progress) as space:
-        with planning(space, request) as plan, space.keeping_workers():
+        with planning(space, request) as plan, space.scheduler.keeping_workers():
             settings = space.call(resolve_settings, method, keep, request.neural_pairs, encoder)
             report.forecast(space, plan, settings)
-            texts = read_corpora(space, plan.parallels, dropped)
-            edges = [read_dictionary() for read_dictionary in plan.dictionaries]
+            texts, edges = read_inputs(space, plan, dropped)
 
-        alignments = [align(space, text, edges, settings) for text in texts]
-        edges += extract_phrase_pairs(space, alignments, settings)
-        ranked = {}
-        for code in plan.languages:
-            lexicon = pivot(space, code, edges, alignments, settings)
-            ranked[code] = rank(space, lexicon, settings.scoring, keep)
+        alignments = space.each(lambda text: align(space, text, edges, settings), texts)
+        with space.scheduler.keeping_workers():
+            edges += extract_phrase_pairs(space, alignments, settings)
+
+            def lists_of(code: str) -> Stage:
+                return rank(space, pivot(space, code, edges, alignments, settings), settings.scoring, keep)
+
+            ranked = dict(zip(plan.languages, space.each(lists_of, plan.languages)))
         linked = [sentences(space, one, settings) for one, text in zip(alignments, texts) if not text.parallel.is_extra]
-        examples = {code: collect_examples(space, code, linked, lists) for code, lists in ranked.items()}
+        examples = collect_examples(space, linked, ranked)
 
         corpora = report.corpus_reports(texts, alignments)
         path = reserve_target(request, plan)
-        stored = publish(space, path, report.metadata(plan, settings, corpora), ranked, examples, keep)
+        stored = publish(space, path, report.metadata(plan, settings, corpora), ranked, examples)
         space.prune()
         return report.build_report(space, request.path, stored, corpora)
+
+
+def read_inputs(space: Workspace, plan: Plan, dropped: StrPath | None) -> tuple[list[Text], list[Stage]]:
+    """The corpora and the dictionaries. Whatever may have to be downloaded is read where Ctrl-C can stop it."""
+    if plan.parallels:
+        read_pairs(space, plan.parallels[0])
+    dictionaries, texts = space.together(
+        lambda: [read() for read in plan.dictionaries], lambda: read_corpora(space, plan.parallels, dropped)
+    )
+    return texts, dictionaries
 
 
 def align(space: Workspace, text: Text, dictionaries: Sequence[Stage], settings: Settings) -> Alignment:
@@ -112,14 +124,16 @@ def align(space: Workspace, text: Text, dictionaries: Sequence[Stage], settings:
 
 def extract_phrase_pairs(space: Workspace, alignments: Sequence[Alignment], settings: Settings) -> list[Stage]:
     """Count the phrases that the links make translations of each other: trimmed, and as they were written."""
-    edges = []
-    for one in alignments:
-        for links in one.by_aligner:
-            tight = not settings.follows_paper
-            edges.append(extract(space, one.languages, one.bitext, links.stage, links.column, links.origin, tight))
-        if not settings.follows_paper:
-            edges.append(extract_verbatim(space, one.languages, one.bitext, one.best))
-    return edges
+
+    def of_corpus(one: Alignment) -> list[Stage]:
+        tight = not settings.follows_paper
+        edges = [
+            extract(space, one.languages, one.bitext, links.stage, links.column, links.origin, tight)
+            for links in one.by_aligner
+        ]
+        return [*edges, extract_verbatim(space, one.languages, one.bitext, one.best)] if tight else edges
+
+    return list(chain.from_iterable(space.each(of_corpus, alignments)))
 
 
 def pivot(

@@ -70,7 +70,7 @@ def open_workspace(request: Request, progress: bool) -> Iterator[Workspace]:
         if request.scheduler:
             from ppdb.builders.runtime.cluster import connect
 
-            space.cluster = stack.enter_context(connect(request.scheduler, space.root, space.say))
+            space.scheduler.cluster = stack.enter_context(connect(request.scheduler, space.root, space.say))
         yield space
 
 

@@ -45,7 +45,7 @@ def forecast(space: Workspace, plan: Plan, settings: Settings) -> None:
     """Say what the build will take, and on what terms its result may be used."""
     megabytes = sum(parallel.megabytes for parallel in plan.parallels)
     device = settings.encoder.device if settings.encoder else None
-    workers = space.cluster.threads() if space.cluster else space.workers
+    workers = cluster.threads() if (cluster := space.scheduler.cluster) else space.workers
     seconds, disk = estimate(megabytes, plan.dictionary_megabytes, _neural_share(plan, settings), device, workers)
     space.say(
         f"estimated from scratch: about {duration(seconds)} and {amount(disk * 1e9)} of disk in {space.root}, "

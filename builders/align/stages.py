@@ -75,7 +75,8 @@ def _align_neurally(
     from ppdb.builders.align.neural import align_neurally
     from ppdb.neural.encoder import forget_encoder
 
-    try:
-        return align_neurally(space, name, bitext, encoder, pairs, lone=lone)
-    finally:
-        forget_encoder()
+    with space.model_turn:
+        try:
+            return align_neurally(space, name, bitext, encoder, pairs, lone=lone)
+        finally:
+            forget_encoder()

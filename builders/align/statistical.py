@@ -2,11 +2,13 @@
 
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from ppdb.builders.align.em.expect import BY_POSTERIOR, HMM, IBM1, IBM2
 from ppdb.builders.align.em.trainer import Prior, Recipe, Trainer
+from ppdb.builders.align.stem_vectors import Likeness
 from ppdb.builders.corpus.bitext import Bitext
 from ppdb.builders.runtime.arrays import Arrays
 from ppdb.builders.runtime.ragged import Ragged, read_ragged
@@ -16,11 +18,31 @@ from ppdb.symmetrize import HEURISTICS
 # The model of each iteration. The IBM models have GIZA++'s five.
 _SCHEDULES = {"ibm1": [IBM1] * 5, "ibm2": [IBM1] * 5 + [IBM2] * 5, "hmm": [IBM1] * 3 + [HMM] * 3}
 # These settings are tuned on kftt-dev.
-_AGREEMENT = Recipe(
-    "stems", agree=True, smoothing=1e-3, identity=1.0, dictionary=1.0, null_odds=0.3, jump_words=100, temper=0.8
-)
+_AGREEMENT = Recipe("stems", agree=True, smoothing=1e-3, identity=1.0, dictionary=1.0, null_odds=0.3, jump_words=100)
 _THRESHOLD = 0.45
-_PMI_POWER, _PMI_LINK_BONUS, _PRIOR_BIAS = 16.0, 0.5, -1.0
+
+
+class Fusion(NamedTuple):
+    """How far the HMM trusts an encoder."""
+
+    # In a pair that it saw, an emission is raised to `temper`, and multiplied by the exponential of its cell's PMI
+    # times `power`, plus `bias`, plus `link_bonus` if PMI-Align links the cell.
+    temper: float = 0.8
+    power: float = 16.0
+    bias: float = -1.0
+    link_bonus: float = 0.5
+    # The same for the cosine of two stems' vectors, in every pair.
+    stem_power: float = 0.0
+    stem_bias: float = 0.0
+    # The least mean posterior of a link.
+    threshold: float = _THRESHOLD
+
+
+_FUSIONS: dict[str, Fusion] = {}
+
+
+def fusion_for(neural: Stage) -> Fusion:
+    return _FUSIONS.get(neural.facts["model"], Fusion())
 
 
 def align_statistically(
@@ -32,6 +54,7 @@ def align_statistically(
     neural: Stage | None = None,
     shards: int | None = None,
     listed: Stage | None = None,
+    fusion: Fusion | None = None,
 ) -> Stage:
     """Train on the whole bitext and write the `links` of its first `shards` shards (None: all).
 
@@ -40,27 +63,33 @@ def align_statistically(
     """
     is_hmm = aligner in ("hmm", "fused")
     symmetrize = symmetrize or ("posterior" if is_hmm else "grow-diag-final")
+    fusion = fusion or (fusion_for(neural) if neural else None)
 
     def work(folder: Path) -> None:
         outputs = [shard_path(folder, number) for number in range(len(bitext.sizes))][:shards]
         if not all(map(space.has, outputs)):
+            recipe, threshold, likeness = _AGREEMENT if is_hmm else Recipe(), _THRESHOLD, None
             priors: list[Prior | None] = [None] * len(bitext.sizes)
-            if neural:
-                priors = [partial(_prior, shard) for shard in neural.shards()]
+            if neural and fusion:
+                recipe, threshold = recipe._replace(temper=fusion.temper), fusion.threshold
+                priors = [partial(_prior, shard, fusion) for shard in neural.shards()]
+                if neural.facts["has_stems"]:
+                    likeness = Likeness(neural.folder / "stems", fusion.stem_power, fusion.stem_bias)
             pairs = Arrays(listed.folder) if listed and is_hmm else None
-            trainer = Trainer(space, bitext, _AGREEMENT if is_hmm else Recipe(), priors, folder / "training", pairs)
+            trainer = Trainer(space, bitext, recipe, priors, folder / "training", pairs, likeness)
             trainer.train(_SCHEDULES["hmm" if is_hmm else aligner])
-            trainer.link(outputs, HEURISTICS.get(symmetrize, BY_POSTERIOR), _THRESHOLD)
+            trainer.link(outputs, HEURISTICS.get(symmetrize, BY_POSTERIOR), threshold)
         space.discard(folder / "training")
 
-    inputs = bitext.stage.id, symmetrize, neural and neural.id, shards, listed and listed.id
+    inputs = bitext.stage.id, symmetrize, neural and neural.id, shards, listed and listed.id, fusion
     return space.stage(f"{aligner} {name}", inputs, work)
 
 
-def _prior(shard: Path, trg: Ragged) -> Ragged:
+def _prior(shard: Path, fusion: Fusion, trg: Ragged) -> Ragged:
     """The factor on each cell's emissions, for the pairs that the neural aligner saw."""
     matrices, links = read_ragged(shard, "matrix", "pmi")
-    exponents = _PMI_POWER * matrices.values + _PRIOR_BIAS
+    exponents = fusion.power * matrices.values + fusion.bias
     pairs = np.repeat(np.arange(len(links.lengths)), links.lengths // 2)
-    exponents[matrices.starts[pairs] + links.values[::2] * trg.lengths[pairs] + links.values[1::2]] += _PMI_LINK_BONUS
+    linked = matrices.starts[pairs] + links.values[::2] * trg.lengths[pairs] + links.values[1::2]
+    exponents[linked] += fusion.link_bonus
     return Ragged(np.exp(np.clip(exponents, -30, 30)), matrices.starts)

@@ -14,9 +14,9 @@ import pyarrow.parquet as pq
 
 from ppdb.batching import batches
 from ppdb.builders.corpus.vocabulary import SIDES as SIDES
-from ppdb.builders.corpus.vocabulary import save_vocabularies, type_numbers
+from ppdb.builders.corpus.vocabulary import save_vocabularies
 from ppdb.builders.runtime.arrays import Arrays
-from ppdb.builders.runtime.ragged import Ragged, read_table, starts_of
+from ppdb.builders.runtime.ragged import Ragged, python_texts, read_table, starts_of
 from ppdb.builders.runtime.workspace import Stage, Workspace, shard_path
 from ppdb.lang import language
 from ppdb.lang.records import Tokens
@@ -108,7 +108,7 @@ def _reason_to_drop(src: Tokens, trg: Tokens) -> str:
 def _tokenize_shard(output: Path, shard: Path, languages: tuple[str, str], tokenized: bool) -> None:
     table = read_table(shard)
     links = table["links"].to_pylist() if "links" in table.column_names else [[]] * len(table)
-    texts = list(zip(table["src"].to_pylist(), table["trg"].to_pylist()))
+    texts = list(zip(python_texts(table["src"]), python_texts(table["trg"])))
     check_spacing(texts, languages, tokenized)
     pairs = [tokenize_pair(both, languages, flat, tokenized) for both, flat in zip(texts, links)]
     kept = [pair for pair in pairs if not pair.reason_to_drop]
@@ -118,7 +118,9 @@ def _tokenize_shard(output: Path, shard: Path, languages: tuple[str, str], token
         "trg": token_lists([pair.trg for pair in kept]),
         "links": pa.array([pair.links for pair in kept], pa.list_(pa.int32())),
     }
-    pq.write_table(pa.table(columns).replace_schema_metadata({"dropped": json.dumps(dropped)}), output)
+    pq.write_table(
+        pa.table(columns).replace_schema_metadata({"dropped": json.dumps(dropped)}), output, compression="zstd"
+    )
 
 
 def _given_tokens(
@@ -142,7 +144,9 @@ def _without_blanks(text: str, lang: str) -> tuple[Tokens, dict[int, int]]:
 
 def token_lists(sentences: Sequence[Tokens]) -> pa.Array:
     """Each token written as `tag<TAB>text`."""
-    return pa.array([list(map("\t".join, zip(tags, words))) for words, tags in sentences], pa.list_(pa.string()))
+    words = pa.array([sentence.words for sentence in sentences], pa.list_(pa.string()))
+    tags = pa.array([sentence.tags for sentence in sentences], pa.list_(pa.string()))
+    return pa.ListArray.from_arrays(words.offsets, pc.binary_join_element_wise(tags.values, words.values, "\t"))
 
 
 def split_lists(lines: pa.ChunkedArray) -> pa.Array:
@@ -176,8 +180,8 @@ def _number_shard(output: Path, shard: Path, folder: Path) -> None:
     cells = np.ones(len(table), np.int64)
     for side in SIDES:
         lists = table[side].combine_chunks()
-        types = type_numbers(Arrays(folder / side), lists.flatten())
+        types = Arrays(folder / side).rows_of("types", "token", lists.flatten())
         numbers = Ragged(types, starts_of(lists.value_lengths().to_numpy()))
         table = table.set_column(table.column_names.index(side), side, numbers.arrow())
         cells *= numbers.lengths
-    pq.write_table(table.replace_schema_metadata({"cells": str(np.sum(cells))}), output)
+    pq.write_table(table.replace_schema_metadata({"cells": str(np.sum(cells))}), output, compression="zstd")

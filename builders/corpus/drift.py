@@ -14,13 +14,15 @@ from ppdb.lang.identify import other_language
 WINDOW = 100
 _MAX_SLIP = 10
 _FEWEST = 20
-_MAX_WARNINGS = 20
+MAX_WARNINGS = 20
 # Sides match above the first correlation, and don't below the second.
 _MATCHED = 0.45
 _UNMATCHED = 0.2
 # Lengths that vary less than this say nothing.
 _LEAST_SPREAD = 0.3
 _UNRELATED_WINDOWS = 3
+# After this many rows, a new detector knows what one that saw the whole corpus does.
+MEMORY = _UNRELATED_WINDOWS * WINDOW
 
 
 class DriftDetector:
@@ -48,7 +50,7 @@ class DriftDetector:
         self._before = window
 
     def _warn(self, line: int, message: str) -> None:
-        if len(self.warnings) < _MAX_WARNINGS:
+        if len(self.warnings) < MAX_WARNINGS:
             self.warnings.append((line, message))
 
     def _check_lengths(self, window: Sequence[SentencePair]) -> None:

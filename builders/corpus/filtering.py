@@ -2,11 +2,12 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, starmap
+from itertools import chain, groupby, starmap
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from ppdb.batching import batches
-from ppdb.builders.corpus.drift import WINDOW, DriftDetector
+from ppdb.builders.corpus.drift import MAX_WARNINGS, WINDOW, DriftDetector
 from ppdb.builders.corpus.pairs import LanguagePair, SentencePair
 from ppdb.lang import scripts
 from ppdb.text import clean, fold_without_spaces
@@ -35,39 +36,81 @@ class FilteredPair(NamedTuple):
     digest: bytes
 
 
+class Findings(NamedTuple):
+    """What was wrong with a run of one corpus's pairs."""
+
+    corpus: int
+    # Each with its line.
+    drift: list[tuple[int, str]]
+    swapped: int
+    first_swapped_line: int
+
+
+def warnings_of(findings: Iterable[Findings]) -> list[tuple[int, int, str]]:
+    """(corpus, line, message) for the findings of some runs, which are in order."""
+    found = []
+    for corpus, same in groupby(findings, attrgetter("corpus")):
+        runs = list(same)
+        warnings = [(line, message) for run in runs for line, message in run.drift][:MAX_WARNINGS]
+        if swapped := [run for run in runs if run.swapped]:
+            more = sum(run.swapped for run in swapped) - 1
+            message = f"the sides are swapped here and in {more:,} more pairs; put right"
+            warnings.append((swapped[0].first_swapped_line, message))
+        found += [(corpus, line, message) for line, message in sorted(warnings)]
+    return found
+
+
+def rows_of(feed: Feed) -> Iterator[tuple[Any, ...]]:
+    """One character over the limit is enough to show that a side is too long."""
+    for row in feed.rows():
+        if len(row[0]) > MAX_CHARACTERS or len(row[1]) > MAX_CHARACTERS:
+            row = row[0][: MAX_CHARACTERS + 1], row[1][: MAX_CHARACTERS + 1], *row[2:]
+        yield row
+
+
 class PairFilter:
-    """`warnings` collects (corpus, line, message) as the rows go by."""
+    """`findings` grows as each run of rows ends."""
 
     def __init__(self, languages: LanguagePair, min_score: float | None) -> None:
         self.languages = languages
         self.min_score = min_score
-        self.warnings: list[tuple[int, int, str]] = []
+        self.findings: list[Findings] = []
         self._has_script = [scripts.any_script(lang) for lang in languages]
         self._telling_side = scripts.telling_side(languages)
 
+    @property
+    def warnings(self) -> list[tuple[int, int, str]]:
+        return warnings_of(self.findings)
+
     def rows(self, feeds: Sequence[Feed]) -> Iterator[FilteredPair]:
         for corpus, feed in enumerate(feeds):
-            yield from self._filter_corpus(corpus, feed)
+            yield from self.run(corpus, rows_of(feed))
 
-    def _filter_corpus(self, corpus: int, feed: Feed) -> Iterator[FilteredPair]:
+    def run(
+        self, corpus: int, rows: Iterable[tuple[Any, ...]], before: Sequence[tuple[Any, ...]] = ()
+    ) -> Iterator[FilteredPair]:
+        """`before` are the rows that led up to these, which show the faults that have already begun."""
         drift = DriftDetector(self.languages)
-        swapped = 0
-        first_swapped_line = 0
-        for window in batches(starmap(_cut_short, feed.rows()), WINDOW):
-            for place, pair in enumerate(window):
-                if self._is_swapped(pair):
-                    window[place] = _turned_round(pair)
-                    if not swapped:
-                        first_swapped_line = pair.line
-                    swapped += 1
+        for window in batches(starmap(SentencePair, before), WINDOW):
+            self._put_right(window)
+            drift.check(window)
+        drift.warnings.clear()
+        swapped = first_swapped_line = 0
+        for window in batches(starmap(SentencePair, rows), WINDOW):
+            if lines := self._put_right(window):
+                first_swapped_line = first_swapped_line if swapped else lines[0]
+                swapped += len(lines)
             drift.check(window)
             for pair in window:
                 yield self._filtered(corpus, pair)
-        warnings = list(drift.warnings)
-        if swapped:
-            message = f"the sides are swapped here and in {swapped - 1:,} more pairs; put right"
-            warnings.append((first_swapped_line, message))
-        self.warnings += [(corpus, line, message) for line, message in sorted(warnings)]
+        self.findings.append(Findings(corpus, drift.warnings, swapped, first_swapped_line))
+
+    def _put_right(self, window: list[SentencePair]) -> list[int]:
+        """Turn round the pairs whose sides are swapped, and give their lines."""
+        places = [place for place, pair in enumerate(window) if self._is_swapped(pair)]
+        for place in places:
+            window[place] = _turned_round(window[place])
+        return [window[place].line for place in places]
 
     def _is_swapped(self, pair: SentencePair) -> bool:
         if self._telling_side is None:
@@ -105,11 +148,6 @@ class PairFilter:
         if not has_trg_script(trg) and has_src_script(trg):
             return f"not {self.languages[1]}"
         return ""
-
-
-def _cut_short(src: str, trg: str, line: int, score: float, links: list[int] | None = None) -> SentencePair:
-    """One character over the limit is enough to show that a side is too long."""
-    return SentencePair(src[: MAX_CHARACTERS + 1], trg[: MAX_CHARACTERS + 1], line, score, links)
 
 
 def _turned_round(pair: SentencePair) -> SentencePair:

@@ -1,9 +1,11 @@
 """The read stage: filtered pairs to shards, with the duplicates taken out and a record of all that is dropped."""
 
 import heapq
-import shutil
+import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import pairwise, starmap
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,13 +15,13 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ppdb.batching import batches
-from ppdb.builders.corpus import bitext
-from ppdb.builders.corpus.filtering import DUPLICATE, FilteredPair, PairFilter
+from ppdb.builders.corpus import bitext, drift
+from ppdb.builders.corpus.filtering import DUPLICATE, FilteredPair, Findings, PairFilter, rows_of, warnings_of
+from ppdb.builders.corpus.pairs import LanguagePair
 from ppdb.builders.corpus.parallel import Parallel
-from ppdb.builders.runtime.arrays import Appender, Arrays, is_in
-from ppdb.builders.runtime.ragged import read_table
+from ppdb.builders.runtime.ragged import python_texts, read_table, starts_of, write_table
 from ppdb.builders.runtime.sql import create_views
-from ppdb.builders.runtime.workspace import Stage, Workspace, shard_path, shards_in
+from ppdb.builders.runtime.workspace import Stage, Workspace
 from ppdb.errors import InputError
 from ppdb.io.files import StrPath
 from ppdb.outputs import writing
@@ -27,9 +29,9 @@ from ppdb.text import printable
 
 _TYPES = (pa.int32(), pa.int64(), pa.string(), pa.string(), pa.list_(pa.int32()), pa.string(), pa.binary())
 _SCHEMA = pa.schema(zip(FilteredPair._fields, _TYPES))
-_REPEATS = """(
+_REPEATS = """
     SELECT number FROM pairs WHERE reason = ''
-    QUALIFY row_number() OVER (PARTITION BY digest ORDER BY number) > 1) ORDER BY number"""
+    QUALIFY row_number() OVER (PARTITION BY digest ORDER BY number) > 1 ORDER BY number"""
 
 
 class Dropped(NamedTuple):
@@ -75,19 +77,20 @@ class Text(NamedTuple):
 
 def read_corpora(space: Workspace, parallels: Sequence[Parallel], dropped: StrPath | None = None) -> list[Text]:
     """Read, filter and tokenise every corpus, and number its words. `dropped` is a file for what is left out."""
-    corpora = [read(space, parallel) for parallel in parallels]
+    corpora = space.each(partial(read, space), parallels)
     for corpus in corpora:
         for warning in corpus.warnings:
             space.say(f"warning: {warning}")
     if dropped:
         write_dropped(dropped, (row for corpus in corpora for row in corpus.dropped()))
-    texts = []
-    for corpus in corpora:
-        numbered = bitext.number(space, "-".join(corpus.parallel.languages), corpus.tokens)
-        if not numbered.sizes:
-            raise nothing_left(numbered.stage.facts["dropped"])
-        texts.append(Text(corpus.parallel, numbered, corpus.warnings))
-    return texts
+    return space.each(partial(_numbered, space), corpora)
+
+
+def _numbered(space: Workspace, corpus: Read) -> Text:
+    numbered = bitext.number(space, "-".join(corpus.parallel.languages), corpus.tokens)
+    if not numbered.sizes:
+        raise nothing_left(numbered.stage.facts["dropped"])
+    return Text(corpus.parallel, numbered, corpus.warnings)
 
 
 def nothing_left(dropped: Mapping[str, int]) -> InputError:
@@ -100,54 +103,92 @@ def placed(parallel: Parallel, warnings: Iterable[Sequence[Any]]) -> list[str]:
 
 
 def read(space: Workspace, parallel: Parallel) -> Read:
-    def work(folder: Path) -> dict[str, Any]:
-        pair_filter = PairFilter(parallel.languages, parallel.options.min_score)
-        total = 0
-        for name in ("all", "dropped"):
-            (folder / name).mkdir(exist_ok=True)
-        rows = space.bar(pair_filter.rows(parallel.feeds), "read", unit=" pairs")
-        for number, some in enumerate(batches(rows, bitext.SHARD_PAIRS)):
-            table = pa.table(list(zip(*some)), schema=_SCHEMA)
-            numbers = pa.array(np.arange(total, total + len(some)))
-            total += len(some)
-            pq.write_table(table.append_column("number", numbers), shard_path(folder / "all", number))
-        dropped = _split_off_dropped(folder, _repeats(space, folder / "all", parallel.options.keep_duplicates))
-        shutil.rmtree(folder / "all")
-        return {"read": total, "dropped": dropped, "warnings": pair_filter.warnings}
-
-    raw = space.stage(f"read {'-'.join(parallel.languages)}", parallel.identity, work)
+    raw = read_pairs(space, parallel)
     return Read(parallel, raw, bitext.tokenize(space, parallel.languages, raw, parallel.tokenized))
 
 
-def _repeats(space: Workspace, folder: Path, keep_duplicates: bool) -> np.ndarray:
-    if keep_duplicates or not shards_in(folder):
-        return np.zeros(0, np.int64)
-    with space.sql() as sql, Appender(folder) as files:
-        create_views(sql, pairs=shards_in(folder))
-        files.add_columns(sql, _REPEATS, repeats="number")
-    return Arrays(folder)["repeats"]
+def read_pairs(space: Workspace, parallel: Parallel) -> Stage:
+    def work(folder: Path) -> dict[str, Any]:
+        filtered = space.fill("read", _filter, folder / "all", _runs(parallel))
+        notes = [json.loads(pq.read_schema(shard).metadata[b"notes"]) for shard in filtered]
+        repeats = _repeats(space, filtered, parallel.options.keep_duplicates)
+        calls = list(zip(filtered, repeats))
+        dropped = Counter[str]()
+        for shard in space.fill("read", _write_dropped, folder / "dropped", calls, threads=True):
+            dropped.update(python_texts(read_table(shard, ["reason"])["reason"]))
+        kept = starts_of([note["kept"] - len(rows) for note, rows in zip(notes, repeats)])
+        space.fill("read", _write_kept, folder, list(_cuts(calls, kept)), threads=True)
+        space.discard(folder / "all")
+        warnings = warnings_of(Findings(*note["findings"]) for note in notes)
+        return {"read": int(kept[-1]) + dropped.total(), "dropped": dropped, "warnings": warnings}
+
+    return space.stage(f"read {'-'.join(parallel.languages)}", parallel.identity, work)
 
 
-def _split_off_dropped(folder: Path, repeats: np.ndarray) -> Counter[str]:
-    """The kept pairs are cut into shards afresh, so that they are the shards of a clean file."""
-    counts = Counter[str]()
-    kept = _SCHEMA.empty_table()
-    written = 0
-    shards = shards_in(folder / "all")
-    for number, shard in enumerate(shards):
-        table = read_table(shard)
-        reasons = pc.if_else(is_in(table["number"].to_numpy(), repeats), DUPLICATE, table["reason"])
-        table = table.drop_columns("number").set_column(_SCHEMA.get_field_index("reason"), "reason", reasons)
-        dropped = table.filter(pc.field("reason") != "")
-        counts.update(dropped["reason"].to_pylist())
-        pq.write_table(dropped, shard_path(folder / "dropped", number))
-        kept = pa.concat_tables([kept, table.filter(pc.field("reason") == "").cast(_SCHEMA)])
-        fewest = 1 if shard == shards[-1] else bitext.SHARD_PAIRS
-        while len(kept) >= fewest:
-            pq.write_table(kept[: bitext.SHARD_PAIRS].drop_columns("digest"), shard_path(folder, written))
-            kept = kept[bitext.SHARD_PAIRS :]
-            written += 1
-    return counts
+def _runs(parallel: Parallel) -> Iterator[tuple[Any, ...]]:
+    """The files are parsed here, as the streams that they are. All else is left to the tasks."""
+    number = 0
+    for corpus, feed in enumerate(parallel.feeds):
+        before: list[tuple[Any, ...]] = []
+        for rows in batches(rows_of(feed), bitext.SHARD_PAIRS):
+            yield number, parallel.languages, parallel.options.min_score, corpus, rows, before
+            before = (before + rows)[-drift.MEMORY :]
+            number += 1
+
+
+def _filter(
+    output: Path,
+    number: int,
+    languages: LanguagePair,
+    min_score: float | None,
+    corpus: int,
+    rows: list[tuple[Any, ...]],
+    before: list[tuple[Any, ...]],
+) -> None:
+    pair_filter = PairFilter(languages, min_score)
+    table = pa.table(list(zip(*pair_filter.run(corpus, rows, before))), schema=_SCHEMA)
+    notes = {"kept": int(_is_kept(table).sum()), "findings": pair_filter.findings[0]}
+    table = table.append_column("number", [number << 32 | np.arange(len(table))])
+    write_table(output, table.replace_schema_metadata({"notes": json.dumps(notes)}))
+
+
+def _is_kept(table: pa.Table) -> np.ndarray:
+    return pc.binary_length(table["reason"]).to_numpy() == 0
+
+
+def _repeats(space: Workspace, filtered: list[Path], keep_duplicates: bool) -> list[np.ndarray]:
+    """Each shard's rows that repeat an earlier one."""
+    numbers = np.zeros(0, np.int64)
+    if filtered and not keep_duplicates:
+        with space.sql() as sql:
+            create_views(sql, pairs=filtered)
+            numbers = sql.sql(_REPEATS).fetchnumpy()["number"]
+    bounds = np.searchsorted(numbers, np.arange(len(filtered) + 1) << 32)
+    return [numbers[start:end].astype(np.int32) for start, end in pairwise(bounds)]
+
+
+def _marked(shard: Path, repeats: np.ndarray) -> pa.Table:
+    table = read_table(shard, _SCHEMA.names[:-1]).replace_schema_metadata()
+    reasons = pc.if_else(np.isin(np.arange(len(table)), repeats), DUPLICATE, table["reason"])
+    return table.set_column(_SCHEMA.get_field_index("reason"), "reason", reasons)
+
+
+def _write_dropped(output: Path, shard: Path, repeats: np.ndarray) -> None:
+    table = _marked(shard, repeats)
+    write_table(output, table.filter(~_is_kept(table)))
+
+
+def _cuts(shards: list[tuple[Path, np.ndarray]], kept: np.ndarray) -> Iterator[tuple[Any, ...]]:
+    """The kept pairs are cut afresh, so that their shards are a clean file's. `kept` counts those before each shard."""
+    for start in range(0, kept[-1], bitext.SHARD_PAIRS):
+        end = start + bitext.SHARD_PAIRS
+        first, last = np.searchsorted(kept, start, "right") - 1, np.searchsorted(kept, end)
+        yield shards[first:last], slice(start - kept[first], end - kept[first])
+
+
+def _write_kept(output: Path, shards: list[tuple[Path, np.ndarray]], rows: slice) -> None:
+    tables = starmap(_marked, shards)
+    write_table(output, pa.concat_tables(table.filter(_is_kept(table)) for table in tables)[rows])
 
 
 def write_dropped(path: StrPath, rows: Iterable[Dropped]) -> None:

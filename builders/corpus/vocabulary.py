@@ -10,10 +10,9 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from ppdb.builders.runtime.arrays import Appender, Arrays
+from ppdb.builders.runtime.arrays import Appender
 from ppdb.builders.runtime.sql import create_views
 from ppdb.builders.runtime.workspace import Workspace
 from ppdb.lang.records import SENTENCE_START
@@ -71,15 +70,3 @@ def _count(space: Workspace, shards: Sequence[Path], side: str, output: Path) ->
                 stems = list(map(crude_stem, words))
                 writer.write_batch(pa.record_batch([*batch.columns, numbers, words, stems], schema=schema))
                 done += len(batch)
-
-
-def type_numbers(vocabulary: Arrays, tokens: pa.Array) -> np.ndarray:
-    """The vocabulary is searched for the shard's tokens, since a table of the whole of it could be large."""
-    encoded = tokens.dictionary_encode()
-    numbers = np.zeros(len(encoded.dictionary), np.int32)
-    first = 0
-    for batch in vocabulary.table("types")["token"].chunks:
-        places = pc.index_in(batch, encoded.dictionary).fill_null(-1).to_numpy()
-        numbers[places[places >= 0]] = first + np.flatnonzero(places >= 0)
-        first += len(batch)
-    return numbers[encoded.indices.to_numpy()]

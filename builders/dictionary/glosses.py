@@ -11,10 +11,13 @@ _NOTE = re.compile(r"\([^()]*\)|\{[^{}]*\}|\[[^\[\]]*\]")
 
 
 def without_notes(gloss: str) -> str:
-    text, notes = clean(gloss), 1
-    while notes:
-        text, notes = _NOTE.subn("", text)
-    return " ".join(text.split()).strip(" !?,;")
+    text = clean(gloss)
+    if "(" in text or "{" in text or "[" in text:
+        notes = 1
+        while notes:
+            text, notes = _NOTE.subn("", text)
+        text = " ".join(text.split())
+    return text.strip(" !?,;")
 
 
 @lru_cache(1 << 16)

@@ -114,7 +114,7 @@ def chunks(stream: BufferedIOBase, name: str) -> Iterator[Chunk]:
 
 def parse(chunk: Chunk, name: str) -> Element:
     try:
-        return ElementTree.fromstring(b"<JMdict>" + _ENTITY.sub(rb"\1", chunk.text) + b"</JMdict>")
+        return ElementTree.fromstring(b"<JMdict>" + b"".join(_ENTITY.split(chunk.text)) + b"</JMdict>")
     except ElementTree.ParseError as error:
         cause, place = str(error).partition(":")[0], f"{name}, line {chunk.line + error.position[0] - 1}"
         raise InputError(f"{place}: not well-formed UTF-8 XML ({cause}); download JMdict again") from None
@@ -138,6 +138,7 @@ def _entry_edges(entry: Element, languages: list[str]) -> Iterator[Edge]:
     weight = _WEIGHT * (_COMMON if spellings[0].tag & edges.COMMON else 1)
     seen: dict[str, int] = defaultdict(int)
     pos: list[str] = []
+    first_pos, first_marks = (_texts(senses[0], name) if senses else [] for name in ("pos", "misc"))
     for sense in senses:
         glosses = [gloss for gloss in sense.findall("gloss") if gloss.text and gloss.get("g_type") in (None, "fig")]
         if not glosses:
@@ -145,13 +146,13 @@ def _entry_edges(entry: Element, languages: list[str]) -> Iterator[Edge]:
         lang = glosses[0].get(_XML_LANG, "eng")
         lang = _LANGUAGES.get(lang, lang)
         # A sense without a part of speech has the one before it; other languages' senses go by the first.
-        pos = _texts(sense, "pos") or (pos if lang == _DESCRIBED else _texts(senses[0], "pos"))
-        marks = _texts(sense if lang == _DESCRIBED else senses[0], "misc")
+        pos = _texts(sense, "pos") or (pos if lang == _DESCRIBED else first_pos)
+        marks = _texts(sense, "misc") if lang == _DESCRIBED else first_marks
         tag = _pos_tag(*pos) | sum({_REGISTERS.get(mark, 0) for mark in marks})
         strength = weight * _LATER_SENSE ** seen[lang] * (0.3 if tag & tags.ARCHAIC or "obsc" in marks else 1)
         seen[lang] += 1
         if lang in languages or _HEADWORDS in languages:
-            allowed = [one for one in spellings if one.name in (_texts(sense, one.kind) or [one.name])]
+            allowed = _allowed(spellings, sense)
             pivot = f"{number}.{lang}.{seen[lang]}"
             wordings = [gloss.text or "" for gloss in glosses]
             if lang in languages and language(lang).has_listed_glosses:
@@ -162,6 +163,12 @@ def _entry_edges(entry: Element, languages: list[str]) -> Iterator[Edge]:
             yield _HEADWORDS, spellings[0].text, 0, _HEADWORDS, clean(antonym.split("・")[0]), 0, edges.ANTONYM, 1
     for one in spellings if len(spellings) > 1 else ():
         yield _HEADWORDS, one.text, one.tag, edges.HEADWORD, number, 0, edges.SENSE, weight * one.weight
+
+
+def _allowed(spellings: list[Spelling], sense: Element) -> list[Spelling]:
+    if sense.find("stagk") is None and sense.find("stagr") is None:
+        return spellings
+    return [one for one in spellings if one.name in (_texts(sense, one.kind) or [one.name])]
 
 
 def _listed_edges(
@@ -250,8 +257,8 @@ def _spellings(entry: Element, senses: list[Element]) -> list[Spelling]:
         is_reading = field == "reb" and not in_kana and element.find("re_nokanji") is None
         if is_reading or _ODD_SPELLINGS.intersection(_texts(element, f"{prefix}_inf")) and spellings:
             weight, tag = 0.05, edges.UNLISTED
-        if clean(name) and (common or not is_reading):
-            spellings.append(Spelling(clean(name), weight, tag, name, kind))
+        if (common or not is_reading) and (text := clean(name)):
+            spellings.append(Spelling(text, weight, tag, name, kind))
     return spellings
 
 

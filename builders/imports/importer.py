@@ -174,7 +174,8 @@ def _records(space: Workspace, stage: Stage, lang: str, keep: int | None) -> Ite
 
 
 def _pivoted(space: Workspace, reader: PairReader, lang: str, pivot: str, keep: int) -> dict[str, Contents]:
-    from ppdb.builders.pivot.graph import Graph, build_graph
+    from ppdb.builders.pivot.gathering import build_graph
+    from ppdb.builders.pivot.graph import Graph
     from ppdb.builders.pivot.pivoting import propose
     from ppdb.builders.publish.database import ranked_records
     from ppdb.builders.rank import lists
@@ -204,5 +205,5 @@ def _pivoted(space: Workspace, reader: PairReader, lang: str, pivot: str, keep: 
     for code in (lang, pivot) if source.shards() else ():
         graph = build_graph(space, code, [source], 1, pooled=False)
         lexicon = Lexicon(code, Graph(graph.folder), Arrays(propose(space, code, graph, keep, 0.0).folder))
-        languages[code] = Contents(ranked_records(space, code, lists.rank(space, lexicon, lists.UNRANKED, keep), keep))
+        languages[code] = Contents(ranked_records(lists.rank(space, lexicon, lists.UNRANKED, keep)))
     return languages

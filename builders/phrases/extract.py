@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from ppdb.builders.corpus.bitext import SIDES, Bitext
 from ppdb.builders.phrases.moses import MAX_LENGTH
@@ -15,7 +14,7 @@ from ppdb.builders.phrases.token_rules import SavedSide, Side, side_rules
 from ppdb.builders.phrases.word2phrase import find_units, span_hashes
 from ppdb.builders.pivot import edges
 from ppdb.builders.runtime.arrays import Arrays, is_in
-from ppdb.builders.runtime.ragged import Ragged, read_ragged
+from ppdb.builders.runtime.ragged import Ragged, read_ragged, write_table
 from ppdb.builders.runtime.workspace import Stage, Workspace
 from ppdb.kernels import kernel
 from ppdb.lang import language
@@ -68,7 +67,7 @@ def write_counts(
     fields = {name: counted[name] for name in sightings.column_names}
     fields |= {f"{name}_lang": pa.repeat(lang, len(counted)) for name, lang in zip(SIDES, languages)}
     fields |= {"channel": pa.repeat(channel, len(counted)), "weight": counted["count_all"].to_numpy() * edges.UNIT}
-    pq.write_table(pa.table(fields).select(edges.SCHEMA.names).cast(edges.SCHEMA), output)
+    write_table(output, pa.table(fields).select(edges.SCHEMA.names).cast(edges.SCHEMA))
 
 
 def _moses_spans(

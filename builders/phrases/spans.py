@@ -21,7 +21,9 @@ class Spans(NamedTuple):
     ends: np.ndarray
 
     def where(self, keep: np.ndarray) -> "Spans":
-        return Spans(self.sentences[keep], self.starts[:, keep], self.ends[:, keep])
+        """`keep` is a mask or some rows."""
+        rows = np.flatnonzero(keep) if keep.dtype == bool else keep
+        return Spans(self.sentences.take(rows), self.starts.take(rows, 1), self.ends.take(rows, 1))
 
 
 def consistent_spans(src: Ragged, trg: Ragged, links: Ragged, longest: int, loose: bool) -> Spans:
@@ -29,7 +31,7 @@ def consistent_spans(src: Ragged, trg: Ragged, links: Ragged, longest: int, loos
 
     Moses's spans are `loose`: they may begin and end on unlinked words.
     """
-    room = 4 * len(links.values) + 1
+    room = (12 if loose else 4) * len(links.values) + 1
     while True:
         found = np.empty((5, room), np.int32)
         count = _find(src.starts, trg.starts, links, longest, loose, found)

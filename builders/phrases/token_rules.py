@@ -9,13 +9,14 @@ import pyarrow as pa
 
 from ppdb.builders.corpus.bitext import Bitext
 from ppdb.builders.phrases.spans import spell
-from ppdb.builders.runtime.arrays import Appender, Arrays
+from ppdb.builders.runtime.arrays import Arrays, save_arrays
+from ppdb.builders.runtime.joining import make_and_join
 from ppdb.builders.runtime.ragged import Ragged, from_strings
 from ppdb.builders.runtime.workspace import Workspace
 from ppdb.lang import Language, language
 from ppdb.lang.records import SENTENCE_START, TokenRule
 
-_BATCH_TYPES = 50_000
+_TASK_TYPES = 10_000
 
 
 class Side(NamedTuple):
@@ -55,45 +56,44 @@ def side_rules(space: Workspace, languages: tuple[str, str], bitext: Bitext, tig
     def work(folder: Path) -> None:
         for lang, vocabulary in zip(languages, bitext.vocabularies):
             (folder / lang).mkdir(exist_ok=True)
-            _save(folder / lang, lang, vocabulary, tight)
+            types = range(len(vocabulary["words"]))
+            calls = [(lang, vocabulary, types[first : first + _TASK_TYPES], tight) for first in types[::_TASK_TYPES]]
+            make_and_join(space, "rules", _rules_of, folder / lang, calls)
+            np.save(folder / lang / "idioms.npy", _idioms(language(lang), vocabulary))
 
     stage = space.stage(f"rules {'-'.join(languages)}", (bitext.stage.id, tight), work)
     return [SavedSide(lang, stage.folder / lang) for lang in languages]
 
 
-def _save(folder: Path, lang: str, vocabulary: Arrays, tight: bool) -> None:
+def _rules_of(output: Path, lang: str, vocabulary: Arrays, types: range, tight: bool) -> None:
     known = language(lang)
-    rule = known.token_rule if tight else _no_rule
-    idioms = [idiom.split("_") for idiom in sorted(known.words("idiom"))]
-    in_idioms = {word for idiom in idioms for word in idiom}
-    numbers: dict[str, int] = {}
-    with Appender(folder) as files:
-        for batch in vocabulary.table("types").to_batches(_BATCH_TYPES):
-            tags, written, words, usual = (batch[name].to_pylist() for name in ("tag", "text", "word", "usual"))
-            texts = list(map(partial(_truecased, known), tags, written, usual))
-            rules = list(map(rule, texts, tags))
-            rows: dict[str, int] = {}
-            forms = [
-                [rows.setdefault(form, len(rows)) for form in (*found.texts, text)]
-                for found, text in zip(rules, written)
-            ]
-            spelt = from_strings(list(rows))
-            numbered = vocabulary["words"][files.rows("words") :][: len(batch)]
-            numbers |= {word: int(number) for word, number in zip(words, numbered) if word in in_idioms}
-            files.add(
-                forms=np.array(forms, np.int32) + max(files.rows("starts") - 1, 0),
-                bytes=spelt.values,
-                glue=np.array(list(map(known.glue, texts)), np.uint8),
-                flags=np.array([found.flags for found in rules], np.uint8),
-                verbatim_flags=np.array([found.verbatim_flags for found in rules], np.uint8),
-                classes=np.array([found.word_class for found in rules], np.uint8),
-                tags=np.array([found.tag for found in rules], np.int32),
-                words=numbered,
-                lexical=np.array(list(map(known.is_lexical, texts))),
-            )
-            files.add_starts("starts", spelt.lengths)
-        codes = [numbers[a] << 32 | numbers[b] for a, b in idioms if a in numbers and b in numbers]
-        files.add(idioms=np.array(codes, np.int64))
+    tags, written, usual = (vocabulary.strings("types", name, types) for name in ("tag", "text", "usual"))
+    texts = list(map(partial(_truecased, known), tags, written, usual))
+    rules = list(map(known.token_rule if tight else _no_rule, texts, tags))
+    spellings = [(*found.texts, text) for found, text in zip(rules, written)]
+    # Each type has a row of `texts` for each place. One that repeats an earlier row is left empty.
+    firsts = np.array([list(map(five.index, five)) for five in spellings], np.int32)
+    spelt = from_strings([form * (five.index(form) == n) for five in spellings for n, form in enumerate(five)])
+    save_arrays(
+        output,
+        forms=firsts + firsts.shape[1] * np.array(types, np.int32)[:, None],
+        bytes=spelt.values,
+        lengths=spelt.lengths,
+        glue=np.array(list(map(known.glue, texts)), np.uint8),
+        flags=np.array([found.flags for found in rules], np.uint8),
+        verbatim_flags=np.array([found.verbatim_flags for found in rules], np.uint8),
+        classes=np.array([found.word_class for found in rules], np.uint8),
+        tags=np.array([found.tag for found in rules], np.int32),
+        words=vocabulary["words"][types.start : types.stop],
+        lexical=np.array(list(map(known.is_lexical, texts))),
+    )
+
+
+def _idioms(known: Language, vocabulary: Arrays) -> np.ndarray:
+    words = [word for idiom in sorted(known.words("idiom")) for word in idiom.split("_")]
+    types = vocabulary.rows_of("types", "word", pa.array(words, pa.string())).reshape(-1, 2)
+    numbers = vocabulary["words"][types[(types >= 0).all(1)]].astype(np.int64)
+    return numbers[:, 0] << 32 | numbers[:, 1]
 
 
 def _no_rule(text: str, tag: str) -> TokenRule:

@@ -19,10 +19,12 @@ from ppdb.builders.phrases.spans import MIDDLE, Spans, consistent_spans
 from ppdb.builders.phrases.token_rules import SavedSide, Side, side_rules
 from ppdb.builders.phrases.word2phrase import span_hashes
 from ppdb.builders.pivot import edges
-from ppdb.builders.runtime.arrays import Appender, Arrays, is_in
+from ppdb.builders.runtime.arrays import Appender, Arrays
+from ppdb.builders.runtime.hashes import are_among
 from ppdb.builders.runtime.ragged import Ragged, read_ragged, starts_of
 from ppdb.builders.runtime.sql import create_views
 from ppdb.builders.runtime.workspace import Stage, Workspace
+from ppdb.kernels import kernel
 from ppdb.lang.records import ALONE_ONLY, BARRIER, BINDS_BACK, MAY_BE_UNLINKED, NOT_FIRST, NOT_LAST
 
 # A span counts if the corpus has it, aligned, this often.
@@ -82,21 +84,36 @@ def read_shard(shard: Path, links: Path, saved: list[SavedSide]) -> Shard:
     sides, tokens = [side.load() for side in saved], read_ragged(shard, *SIDES)
     linked = read_ragged(links, "links")[0]
     spans = consistent_spans(tokens[0], tokens[1], linked, MAX_LENGTH, loose=True)
+    is_whole = np.ones(len(spans.sentences), bool)
     for n, (side, types) in enumerate(zip(sides, tokens)):
         flags = side.verbatim_flags[types.values]
         may_end = flags & MAY_BE_UNLINKED > 0
         may_end[np.repeat(types.starts[:-1], linked.lengths // 2) + linked.values[n::2]] = True
         binds_back = np.append(flags & BINDS_BACK > 0, False)
         binds_back[types.starts] = False
-        starts, ends = spans.starts[n], spans.ends[n]
-        is_whole = may_end[starts] & may_end[ends - 1] & ~binds_back[ends]
-        spans = spans.where(is_whole & ~_holds(flags, BARRIER, starts, ends))
-    return Shard(sides, tokens, spans)
+        _keep_whole(is_whole, spans.starts[n], spans.ends[n], may_end, binds_back, starts_of(flags & BARRIER > 0))
+    return Shard(sides, tokens, spans.where(is_whole))
+
+
+@kernel
+def _keep_whole(
+    is_whole: np.ndarray,
+    starts: np.ndarray,
+    ends: np.ndarray,
+    may_end: np.ndarray,
+    binds_back: np.ndarray,
+    barriers_before: np.ndarray,
+) -> None:
+    for n in range(len(starts)):
+        start, end = starts[n], ends[n]
+        is_unbroken = barriers_before[start] == barriers_before[end]
+        is_whole[n] &= may_end[start] & may_end[end - 1] & is_unbroken & (not binds_back[end])
 
 
 def recurring_only(shard: Shard, recurring: Arrays) -> Shard:
-    both = is_in(shard.hashes(0), recurring[SIDES[0]]) & is_in(shard.hashes(1), recurring[SIDES[1]])
-    return shard._replace(spans=shard.spans.where(both))
+    for n, name in enumerate(SIDES):
+        shard = shard._replace(spans=shard.spans.where(are_among(shard.hashes(n), recurring[name])))
+    return shard
 
 
 def _holds(flags: np.ndarray, flag: int, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
@@ -108,9 +125,12 @@ def _count(output: Path, shard_file: Path, links: Path, saved: list[SavedSide]) 
     shard, tables = read_shard(shard_file, links, saved), []
     for n in range(2):
         # A span that has several translations in one sentence still occurs once.
-        places = shard.spans.starts[n].astype(np.int64) << 32 | shard.spans.ends[n]
-        once = np.unique(places, return_index=True)[1]
-        hashes, counts = np.unique(shard.hashes(n)[once], return_counts=True)
+        starts, ends = shard.spans.starts[n], shard.spans.ends[n]
+        is_seen = np.zeros((len(shard.tokens[n].values), MAX_LENGTH + 1), bool)
+        is_seen[starts, ends - starts] = True
+        starts, lengths = np.nonzero(is_seen)
+        words = shard.sides[n].words[shard.tokens[n].values]
+        hashes, counts = np.unique(span_hashes(words, starts, starts + lengths), return_counts=True)
         tables.append(pa.table({"side": np.full(len(hashes), n, np.int8), "hash": hashes, "n": counts}))
     pq.write_table(pa.concat_tables(tables), output, use_dictionary=["side", "n"])
 

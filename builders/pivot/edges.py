@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
+
+from ppdb.builders.runtime.ragged import write_table
 
 # Channels: where an edge comes from.
 CHANNELS = 7
@@ -57,5 +59,5 @@ Edge = tuple[str, str, int, str, str, int, int, float]
 
 def write_edges(path: Path, edges: Sequence[Edge]) -> None:
     columns: list[Any] = list(zip(*edges)) or [[] for _ in SCHEMA]
-    columns[-1] = [max(1, round(weight * UNIT)) for weight in columns[-1]]
-    pq.write_table(pa.table(columns, schema=SCHEMA), path)
+    columns[-1] = np.maximum(1, np.round(np.array(columns[-1], float) * UNIT)).astype(np.int64)
+    write_table(path, pa.table(columns, schema=SCHEMA))

@@ -3,10 +3,11 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ppdb.builders.runtime.ragged import python_texts
 from ppdb.lang import language
 
 # Text that needs nothing but lower case, and its language's spacing, to be a key. Turkish has another lower case for I.
-_WORD = "[!-%'-HJ-~а-яぁ-ゖァ-ヺー一-鿿々]+"
+_WORD = "[!-%'-HJ-~ß-öø-ÿœа-яぁ-ゖァ-ヺー一-鿿々]+"
 _PLAIN = f"^{_WORD}( {_WORD})*$"
 
 
@@ -15,5 +16,5 @@ def keys_of(texts: pa.Array, lang: str) -> pa.Array:
     keys = pc.replace_substring(pc.ascii_lower(texts), " ", known.space)
     is_odd = pc.invert(pc.match_substring_regex(texts, _PLAIN))
     odd = texts.filter(is_odd).dictionary_encode()
-    odd_keys = pa.array(list(map(known.key, odd.dictionary.to_pylist())), keys.type)
+    odd_keys = pa.array(list(map(known.key, python_texts(odd.dictionary))), keys.type)
     return pc.replace_with_mask(keys, is_odd, odd_keys.take(odd.indices))

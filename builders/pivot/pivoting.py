@@ -11,8 +11,8 @@ import numpy as np
 
 from ppdb.builders.pivot import edges
 from ppdb.builders.pivot.edges import VERBATIM
-from ppdb.builders.pivot.graph import COLUMNS, POOLED, Graph
-from ppdb.builders.runtime.arrays import save_arrays
+from ppdb.builders.pivot.graph import COLUMNS, POOLED, Graph, Weights
+from ppdb.builders.runtime.arrays import Appender, Arrays, save_arrays
 from ppdb.builders.runtime.joining import make_and_join
 from ppdb.builders.runtime.ragged import Ragged
 from ppdb.builders.runtime.workspace import Stage, Workspace
@@ -48,22 +48,35 @@ def shards(graph: Graph) -> list[range]:
     return [range(first, min(first + SHARD_PHRASES, len(graph))) for first in range(0, len(graph), SHARD_PHRASES)]
 
 
-def propose(space: Workspace, lang: str, stage: Stage, limit: int, damping: float, column: int = POOLED) -> Stage:
-    """Each phrase's best `limit` candidates, by p(e2 | e1) over the candidate's total to the power `damping`."""
+def propose(
+    space: Workspace, lang: str, stage: Stage, limit: int, damping: float, traits: Stage | None = None
+) -> Stage:
+    """Each phrase's best `limit` candidates, by p(e2 | e1) over the candidate's total to the power `damping`.
 
-    label = f"pivot {lang}" if column == POOLED else f"pivot phrases {lang}"
+    Given the phrases' `traits`, the verbatim pivots propose instead of the pooled ones, and for the spans alone.
+    """
+    label, column = (f"pivot phrases {lang}", VERBATIM) if traits else (f"pivot {lang}", POOLED)
 
     def work(folder: Path) -> None:
-        graph = Graph(stage.folder)
-        calls = [(graph, rows, limit, damping, column) for rows in shards(graph) or [range(0)]]
+        graph, scratch = Graph(stage.folder), folder / "scratch"
+        totals = graph["totals"][:, column].astype(float)
+        is_wanted = (totals > 0) & (Arrays(traits.folder)["traits"]["is_span"] if traits else True)
+        scratch.mkdir(exist_ok=True)
+        with Appender(scratch) as files:
+            files.add(is_wanted=is_wanted, damped=np.maximum(totals, 1 / edges.UNIT) ** -damping)
+        calls = [(graph, scratch, rows, limit, column) for rows in shards(graph) or [range(0)]]
         make_and_join(space, "pivot", _propose_shard, folder, calls, threads=True)
+        space.discard(scratch)
 
-    return space.stage(label, (stage.id, limit, damping, column), work)
+    return space.stage(label, (stage.id, limit, damping), work)
 
 
-def _propose_shard(output: Path, graph: Graph, rows: range, limit: int, damping: float, column: int) -> None:
-    arrays = (graph[name] for name in ("weights", "proposal_weights", "totals", "pivot_totals"))
-    lengths, phrases = _propose(rows.start, rows.stop, limit, damping, column, graph.rows, graph.proposals, *arrays)
+def _propose_shard(output: Path, graph: Graph, scratch: Path, rows: range, limit: int, column: int) -> None:
+    is_wanted, damped = Arrays(scratch)["is_wanted"], Arrays(scratch)["damped"]
+    arrays = graph.weights, graph["proposal_weights"], graph["totals"], graph["pivot_totals"]
+    lengths, phrases = _propose(
+        rows.start, rows.stop, is_wanted, limit, damped, column, graph.rows, graph.proposals, *arrays
+    )
     save_arrays(output, lengths=lengths, phrases=phrases)
 
 
@@ -71,41 +84,49 @@ def _propose_shard(output: Path, graph: Graph, rows: range, limit: int, damping:
 def _propose(
     first: int,
     last: int,
+    is_wanted: np.ndarray,
     limit: int,
-    damping: float,
+    damped: np.ndarray,
     column: int,
     rows: Ragged,
     proposals: Ragged,
-    weights: np.ndarray,
+    weights: Weights,
     proposal_weights: np.ndarray,
     totals: np.ndarray,
     pivot_totals: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     lengths, phrases, size = np.zeros(last - first, np.int32), np.empty((last - first) * limit, np.int32), 0
     for phrase in range(first, last):
-        if totals[phrase, column] == 0:
+        if not is_wanted[phrase]:
             continue
         own, offered = rows.values[rows.starts[phrase] : rows.starts[phrase + 1]], 0
         for pivot in own:
             offered += proposals.starts[pivot + 1] - proposals.starts[pivot]
         # A hash table of candidates, at most half full.
         slots = 1 << int(np.log2(min(offered, len(totals)) + 1)) + 2
-        others, sums = np.full(slots, -1, np.int32), np.zeros(slots)
+        places, count = np.full(slots, -1, np.int32), 0
+        others, sums = np.empty(slots // 2, np.int32), np.empty(slots // 2)
         for edge, pivot in enumerate(own, rows.starts[phrase]):
-            share = weights[edge, column] / totals[phrase, column] / max(pivot_totals[pivot, column], 1e-9)
+            weight = weights.table[weights.kinds[edge], column]
+            share = weight / totals[phrase, column] / max(pivot_totals[pivot, column], 1e-9)
             for at in range(proposals.starts[pivot], proposals.starts[pivot + 1] if share > 0 else 0):
                 other = proposals.values[at]
+                if other == phrase:
+                    continue
                 slot = other * 2654435761 >> 7 & slots - 1
-                while others[slot] != other and others[slot] >= 0:
+                while places[slot] >= 0 and others[places[slot]] != other:
                     slot = slot + 1 & slots - 1
-                others[slot] = other
-                sums[slot] += share * proposal_weights[at]
-        used = np.flatnonzero((others >= 0) & (others != phrase))
-        for slot in used:
-            sums[slot] *= np.float64(totals[others[slot], column]) ** -damping
-        best = _best(others[used], sums[used], limit)
-        phrases[size : size + len(best)], lengths[phrase - first] = best, len(best)
-        size += len(best)
+                if places[slot] < 0:
+                    places[slot], others[count], sums[count] = count, other, 0
+                    count += 1
+                sums[places[slot]] += share * proposal_weights[at]
+        for n in range(count):
+            sums[n] *= damped[others[n]]
+        best = _best(others[:count], sums[:count], limit)
+        lengths[phrase - first] = len(best)
+        for other in best:
+            phrases[size] = other
+            size += 1
     return lengths, phrases[:size]
 
 
@@ -134,8 +155,8 @@ def evidence(graph: Graph, firsts: np.ndarray, seconds: np.ndarray) -> Evidence:
         np.zeros((size, 2), np.float32),
         np.full((size, SHOWN_PIVOTS), -1, np.int32),
     )
-    arrays = (graph[name] for name in ("weights", "edge_tags", "totals", "pivot_totals", "pivot_named"))
-    _join(firsts, seconds, found, graph.rows, *arrays)
+    arrays = (graph[name] for name in ("edge_tags", "totals", "pivot_totals", "pivot_named"))
+    _join(firsts, seconds, found, graph.rows, graph.weights, *arrays)
     return found
 
 
@@ -145,7 +166,7 @@ def _join(
     seconds: np.ndarray,
     found: Evidence,
     rows: Ragged,
-    weights: np.ndarray,
+    weights: Weights,
     edge_tags: np.ndarray,
     totals: np.ndarray,
     pivot_totals: np.ndarray,
@@ -166,18 +187,19 @@ def _join(
                 low, high = (middle + 1, high) if rows.values[middle] < pivot else (low, middle)
             if low == end or rows.values[low] != pivot:
                 continue
+            table, one, other = weights.table, weights.kinds[edge], weights.kinds[low]
             for channel in range(COLUMNS):
-                product = weights[edge, channel] * weights[low, channel]
+                product = table[one, channel] * table[other, channel]
                 if product > 0:
                     found.joint[n, channel] += product / pivot_totals[pivot, channel]
                     found.shared[n, channel] += 1
-                    found.counts[n, channel] += min(weights[edge, channel], weights[low, channel])
-            pool = POOLED if weights[edge, VERBATIM] == 0 else VERBATIM
-            product = weights[edge, pool] * weights[low, pool]
+                    found.counts[n, channel] += min(table[one, channel], table[other, channel])
+            pool = POOLED if table[one, VERBATIM] == 0 else VERBATIM
+            product = table[one, pool] * table[other, pool]
             if product == 0:
                 continue
             kind = 0 if pool == POOLED else 1
-            of_short, of_long = weights[edge, pool] / totals[short, pool], weights[low, pool] / totals[long, pool]
+            of_short, of_long = table[one, pool] / totals[short, pool], table[other, pool] / totals[long, pool]
             found.strongest[n, kind] = max(found.strongest[n, kind], of_short * of_long)
             found.overlap[n, kind] += min(of_short, of_long)
             value = product / pivot_totals[pivot, pool]

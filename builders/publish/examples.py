@@ -1,39 +1,38 @@
-"""The examples stage: a few short corpus sentences for each phrase, for the validator and `explain`."""
+"""The examples stage: a few short corpus sentences for each phrase, for the validator and `explain`.
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
-from operator import itemgetter
+A language's folder gets the packed `examples` and `sentences`, each in key order.
+"""
+
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
-from ppdb.builders.corpus.bitext import SIDES, Bitext
+from ppdb.builders.corpus.bitext import Bitext
 from ppdb.builders.phrases import verbatim
-from ppdb.builders.phrases.extract import tight_spans, token_flags
-from ppdb.builders.phrases.spans import MIDDLE, Spans, spell
-from ppdb.builders.phrases.token_rules import SavedSide, Side, side_rules
-from ppdb.builders.phrases.word2phrase import span_hashes
-from ppdb.builders.pivot.keys import keys_of
-from ppdb.builders.runtime.arrays import Arrays
-from ppdb.builders.runtime.grouping import QUICKLY, in_parts, write_part
-from ppdb.builders.runtime.ragged import Ragged, read_ragged
+from ppdb.builders.phrases.spans import spell
+from ppdb.builders.phrases.token_rules import side_rules
+from ppdb.builders.publish import choosing, sightings
+from ppdb.builders.publish.sightings import SENTENCE_BITS, Sentences, Shard
+from ppdb.builders.runtime import buckets, packing
+from ppdb.builders.runtime.arrays import Appender, Arrays, is_in
+from ppdb.builders.runtime.buckets import Ranges
+from ppdb.builders.runtime.groups import places_in_runs
+from ppdb.builders.runtime.hashes import text_hashes
+from ppdb.builders.runtime.ragged import read_table, write_table
 from ppdb.builders.runtime.sql import create_views
-from ppdb.builders.runtime.workspace import Stage, Workspace, shards_in
-from ppdb.lang import language
-from ppdb.lang.records import TRIM_LAST
-from ppdb.store.reader import MAX_KEY_BYTES, Occurrence
-from ppdb.store.writer import pack_examples, pack_sentence
+from ppdb.builders.runtime.workspace import Stage, Workspace, shard_path
+from ppdb.store.reader import sentence_key
 
-# A sentence of about this many tokens gives a phrase some context and is still quick to encode.
-IDEAL_TOKENS, MAX_TOKENS = 9, 40
-# A phrase keeps sentences for this many of its pivots, and for this many phrases that share a translation with it.
-BY_PIVOT, BY_TRANSLATION = 4, 6
-# Added to the cost of a sentence that has another form of the phrase, so that it comes last.
-_INFLECTED = 1000
+# About how many phrases a sentence is the best of its shard for.
+_ROWS_IN_A_SENTENCE = 12
+_TASK_MEGABYTES = 300
+_SHARED = """(
+    SELECT translation FROM numbers WHERE lang = '$lang' GROUP BY translation HAVING min(sentence) != max(sentence))
+    ORDER BY translation"""
+_USED = "(SELECT DISTINCT $column AS number FROM used) ORDER BY number"
 
 
 class Linked(NamedTuple):
@@ -43,188 +42,152 @@ class Linked(NamedTuple):
     verbatim: Stage | None = None
 
 
-class _Shard(NamedTuple):
-    tokens: Path
-    links: Path
-    rules: list[SavedSide]
-    # The side whose examples are wanted.
-    side: int
-    # The verbatim spans that recur, if the build has those.
-    recurring: Arrays | None
+class _Wanted(NamedTuple):
+    """A language that gets examples."""
+
+    # It has `keys`, the hashes of those with an entry; `shared`, the translations of several of its sentences; and at
+    # the end the `sentence` and `translation` numbers that the examples use. All are sorted.
+    tables: Arrays
+    by_key: Ranges
+    by_translation: Ranges
 
 
-_SEEN = f"FROM found WHERE strlen(key) <= {MAX_KEY_BYTES} AND (alone OR key IN (SELECT decode(key) FROM ranked))"
-# Each sighting of a phrase beside that of another, in a different sentence with the same translation and pivot.
-_TWINS = """
-    WITH shared AS (
-        SELECT translation, other FROM part GROUP BY ALL HAVING min(sentence) != max(sentence) AND count(*) <= 12),
-    twins AS (FROM part SEMI JOIN shared USING (translation, other))
-    SELECT a.*, b.key AS twin, b.cost AS twin_cost FROM twins a JOIN twins b USING (translation, other)
-    WHERE a.sentence != b.sentence AND NOT contains(a.key, b.key) AND NOT contains(b.key, a.key)"""
-_SIGHTING = "struct_pack(cost, translation, sentence, first, last, other)"
-_CHOSEN = f"""
-    WITH per_pivot AS (
-        SELECT key, count(*) AS uses, min({_SIGHTING}) AS best
-        FROM part WHERE twin IS NULL GROUP BY key, other
-        QUALIFY row_number() OVER (PARTITION BY key ORDER BY best['cost'] >= {_INFLECTED}, uses DESC, best)
-            <= {BY_PIVOT}),
-    per_twin AS (
-        SELECT key, 0 AS uses,
-               arg_min({_SIGHTING}, (cost + twin_cost, translation, other, sentence, first, last, cost)) AS best
-        FROM part WHERE twin IS NOT NULL GROUP BY key, twin
-        QUALIFY row_number() OVER (PARTITION BY key ORDER BY count(*) DESC, twin) <= {BY_TRANSLATION})
-    SELECT key, best.sentence, best.first, best.last, best.other, best.translation,
-           best.cost >= {_INFLECTED} AS inflected, max(uses) AS uses
-    FROM (FROM per_pivot UNION ALL FROM per_twin) GROUP BY ALL
-"""
-_USED = """
-    SELECT lang, sentence, text FROM texts
-    WHERE if(is_own, sentence IN (SELECT sentence FROM chosen), sentence IN (SELECT translation FROM chosen))"""
-
-
-def collect_examples(space: Workspace, lang: str, corpora: Sequence[Linked], ranked: Stage) -> Stage:
+def collect_examples(space: Workspace, corpora: Sequence[Linked], ranked: dict[str, Stage]) -> Stage:
     """Choose examples for the phrases that have an entry, and for every single word."""
-    calls = [(shard,) for corpus in corpora if lang in corpus.languages for shard in _shards(space, lang, corpus)]
+    shards = [shard for number, corpus in enumerate(corpora) for shard in _shards(space, number, corpus)]
+    pairs = sum(sum(corpus.bitext.sizes) for corpus in corpora)
+    in_corpora = [lang for lang in ranked if any(lang in corpus.languages for corpus in corpora)]
+    languages = [lang for lang in in_corpora if ranked[lang].facts["entries"]]
 
     def work(folder: Path) -> None:
+        if not languages:
+            return
         scratch = folder / "scratch"
-        if ranked.shards() and calls:
-            scratch.mkdir(exist_ok=True)
-            found = space.fill("examples", _find, scratch / "found", calls, threads=True, megabytes=300)
-            texts = space.fill("examples", _sentences, scratch / "texts", calls, threads=True)
-            _choose(space, found, ranked.shards(), folder, scratch)
-            with space.sql() as sql:
-                create_views(sql, texts=texts, chosen=shards_in(folder / "chosen"))
-                write_part(sql, _USED, folder / "sentences", 0)
-            space.discard(scratch)
+        numbers = space.fill("examples", _number, scratch / "numbers", [(shard,) for shard in shards], threads=True)
+        wanted = {lang: _wanted(space, scratch / lang, lang, ranked[lang], numbers, pairs) for lang in languages}
+        found = _for_each_language(space, _find, scratch, ["by pivot", "twinned"], shards, languages, wanted)
+        for lang in languages:
+            _choose(space, folder / lang, wanted[lang], found[lang, "by pivot"], found[lang, "twinned"])
+        by_number = Ranges.of_hashes(pairs, SENTENCE_BITS)
+        spelt = _for_each_language(space, _spell, scratch, ["texts"], shards, in_corpora, wanted, by_number)
+        for lang in in_corpora:
+            calls = [(spelt[lang, "texts"], bucket) for bucket in range(len(by_number))]
+            space.fill("examples", _pack_sentences, folder / lang / "sentences", calls, threads=True)
+        space.discard(scratch)
 
-    return space.stage(f"examples {lang}", ([corpus.links.id for corpus in corpora], ranked.id), work)
+    inputs = [corpus.links.id for corpus in corpora], [stage.id for stage in ranked.values()]
+    return space.stage("examples", inputs, work)
 
 
-def _shards(space: Workspace, lang: str, corpus: Linked) -> list[_Shard]:
+def _shards(space: Workspace, number: int, corpus: Linked) -> list[Shard]:
     rules = side_rules(space, corpus.languages, corpus.bitext, True)
     recurring = Arrays(corpus.verbatim.folder / verbatim.RECURRING) if corpus.verbatim else None
     files = zip(corpus.bitext.stage.shards(), corpus.links.shards())
-    return [_Shard(tokens, links, rules, corpus.languages.index(lang), recurring) for tokens, links in files]
+    return [Shard(number, tokens, links, rules, recurring) for tokens, links in files]
 
 
-def _choose(space: Workspace, found: list[Path], ranked: list[Path], folder: Path, scratch: Path) -> None:
-    with space.sql() as sql:
-        create_views(sql, found=found, ranked=ranked)
-        seen = write_part(sql, _SEEN, scratch / "seen", 0)
-    for number, sql in enumerate(in_parts(space, [seen], ["translation"], scratch / "cut")):
-        write_part(sql, f"FROM ({_TWINS}) UNION ALL BY NAME FROM part", scratch / "twinned", number)
-    for number, sql in enumerate(in_parts(space, shards_in(scratch / "twinned"), ["key"], scratch / "cut")):
-        write_part(sql, _CHOSEN, folder / "chosen", number)
+def _number(output: Path, shard: Shard) -> None:
+    sentences, parts = Sentences(shard), []
+    for n, side in enumerate(sentences.sides):
+        own, other = sentences.numbers[n], sentences.numbers[1 - n]
+        parts.append(pa.table({"lang": pa.repeat(side.lang, len(own)), "sentence": own, "translation": other}))
+    write_table(output, pa.concat_tables(parts))
 
 
-def _hashes(side: Side, tokens: Ragged) -> np.ndarray:
-    return span_hashes(side.words[tokens.values], tokens.starts[:-1], tokens.starts[1:]) >> np.uint64(16)
+def _wanted(space: Workspace, folder: Path, lang: str, ranked: Stage, numbers: list[Path], pairs: int) -> _Wanted:
+    folder.mkdir(exist_ok=True)
+    hashes, prefixes = [], []
+    for shard in ranked.shards():
+        keys = read_table(shard, ["key"])["key"]
+        hashes.append(text_hashes(keys))
+        prefixes.append(buckets.prefixes(keys))
+    with space.sql() as sql, Appender(folder) as files:
+        create_views(sql, numbers=numbers)
+        files.add_columns(sql, _SHARED.replace("$lang", lang), shared="translation")
+        files.add(keys=np.sort(np.concatenate(hashes)))
+    rows = _ROWS_IN_A_SENTENCE * pairs
+    twinned = 5 * _ROWS_IN_A_SENTENCE * files.rows("shared")
+    by_key = Ranges.dividing(np.concatenate(prefixes), rows)
+    return _Wanted(Arrays(folder), by_key, Ranges.of_hashes(twinned, SENTENCE_BITS))
 
 
-def _sentences(output: Path, shard: _Shard) -> None:
-    """The shard's sentences that may be examples, and their translations."""
-    both = read_ragged(shard.tokens, *SIDES)
-    is_short = both[shard.side].lengths <= MAX_TOKENS
-    parts = []
-    for n, (rules, tokens) in enumerate(zip(shard.rules, both)):
-        side = rules.load()
+def _for_each_language(
+    space: Workspace,
+    task: Callable[..., None],
+    folder: Path,
+    kinds: list[str],
+    shards: list[Shard],
+    languages: list[str],
+    *arguments: object,
+) -> dict[tuple[str, str], list[Path]]:
+    """For each shard, the task writes a file of each kind for each of the shard's sides that is in these languages."""
+    files: dict[tuple[str, str], list[Path]] = {(lang, kind): [] for lang in languages for kind in kinds}
+    calls = []
+    for number, shard in enumerate(shards):
+        sides = [n for n, side in enumerate(shard.rules) if side.lang in languages]
+        outputs = {(shard.rules[n].lang, kind): folder / f"{kind} {n} {number}" for n in sides for kind in kinds}
+        for name, output in outputs.items():
+            files[name].append(output)
+        if sides:
+            calls.append((list(outputs.values()), shard, sides, *arguments))
+    space.make("examples", task, calls, threads=True, megabytes=_TASK_MEGABYTES)
+    return files
+
+
+def _find(outputs: list[Path], shard: Shard, sides: list[int], wanted: dict[str, _Wanted]) -> None:
+    of_sides = {n: wanted[shard.rules[n].lang] for n in sides}
+    tables = sightings.find(shard, {n: one.tables["keys"] for n, one in of_sides.items()})
+    for by_pivot, twinned, one, table in zip(outputs[::2], outputs[1::2], of_sides.values(), tables):
+        best = choosing.best_by_pivot(table)
+        one.by_key.deal(by_pivot, best, buckets.prefixes(best["key"]))
+        shared = table.filter(is_in(table["translation"].to_numpy(), one.tables["shared"]))
+        one.by_translation.deal(twinned, shared, shared["translation"].to_numpy())
+
+
+def _choose(space: Workspace, folder: Path, wanted: _Wanted, by_pivot: list[Path], shared: list[Path]) -> None:
+    scratch, options = wanted.tables.folder, {"threads": True, "megabytes": _TASK_MEGABYTES}
+    calls: list[tuple[Any, ...]] = [(shared, bucket, wanted.by_key) for bucket in range(len(wanted.by_translation))]
+    twinned = space.fill("examples", _pair_twins, scratch / "twins", calls, **options)
+
+    (folder / "examples").mkdir(parents=True, exist_ok=True)
+    used = [scratch / f"used {bucket}" for bucket in range(len(wanted.by_key))]
+    calls = [(used[n], shard_path(folder / "examples", n), by_pivot, twinned, n) for n in range(len(used))]
+    space.make("examples", _choose_bucket, calls, outputs=2, **options)
+    with space.sql() as sql, Appender(scratch) as files:
+        create_views(sql, used=used)
+        for column in ("sentence", "translation"):
+            files.add_columns(sql, _USED.replace("$column", column), **{column: "number"})
+
+
+def _pair_twins(output: Path, shared: list[Path], bucket: int, by_key: Ranges) -> None:
+    twinned = choosing.twins(buckets.gather(shared, bucket))
+    by_key.deal(output, twinned, buckets.prefixes(twinned["key"]))
+
+
+def _choose_bucket(used: Path, output: Path, by_pivot: list[Path], twinned: list[Path], bucket: int) -> None:
+    chosen = choosing.choose(buckets.gather(by_pivot, bucket), buckets.gather(twinned, bucket))
+    write_table(output, choosing.packed(chosen))
+    write_table(used, chosen.select(["sentence", "translation"]))
+
+
+def _spell(outputs: list[Path], shard: Shard, sides: list[int], wanted: dict[str, _Wanted], by_number: Ranges) -> None:
+    """A side's own examples, and the translations of the other side's."""
+    sentences = Sentences(shard)
+    for output, n in zip(outputs, sides):
+        side, tokens, numbers = sentences.sides[n], sentences.tokens[n], sentences.numbers[n]
+        is_used = np.zeros(len(numbers), bool)
+        for owner, column in ((n, "sentence"), (1 - n, "translation")):
+            if one := wanted.get(sentences.sides[owner].lang):
+                is_used |= sentences.is_short[owner] & is_in(numbers, one.tables[column])
+        rows = np.flatnonzero(is_used)
         forms = np.repeat(side.forms[tokens.values, -1, None], 4, 1)
-        texts = spell(tokens.starts[:-1], tokens.starts[1:], forms, np.zeros(len(forms), np.uint8), side.texts)
-        columns = {
-            "lang": pa.repeat(side.lang, len(texts)),
-            "is_own": np.full(len(texts), n == shard.side),
-            "sentence": _hashes(side, tokens),
-            "text": texts,
-        }
-        parts.append(pa.table(columns).filter(is_short))
-    pq.write_table(pa.concat_tables(parts), output, **QUICKLY)
+        texts = spell(tokens.starts[rows], tokens.starts[rows + 1], forms, np.zeros(len(forms), np.uint8), side.texts)
+        by_number.deal(output, pa.table({"number": numbers[rows], "text": texts}), numbers[rows])
 
 
-class _Sightings(NamedTuple):
-    """Some of a shard's spans, as phrases that a user might type."""
-
-    spans: Spans
-    ends: np.ndarray
-    keys: pa.Array
-    pivots: pa.Array
-    is_inflected: bool = False
-
-
-def _find(output: Path, shard: _Shard) -> None:
-    n = shard.side
-    tokens, sides = read_ragged(shard.tokens, *SIDES), [side.load() for side in shard.rules]
-    own = tokens[n]
-    sentence_hashes, translations = _hashes(sides[n], own), _hashes(sides[1 - n], tokens[1 - n])
-    trimmed, _ = tight_spans(sides, tokens, read_ragged(shard.links, "links")[0])
-    found = list(_trimmed_sightings(sides, tokens, n, trimmed.where(own.lengths[trimmed.sentences] <= MAX_TOKENS)))
-    if shard.recurring:
-        found.append(_verbatim_sightings(shard, shard.recurring))
-    parts = []
-    for spans, ends, keys, pivots, is_inflected in found:
-        numbers, starts = spans.sentences, spans.starts[n]
-        columns = {
-            "key": keys,
-            "alone": ends - starts == 1,
-            "cost": np.abs(own.lengths[numbers] - IDEAL_TOKENS) + (_INFLECTED if is_inflected else 0),
-            "sentence": sentence_hashes[numbers],
-            "first": starts - own.starts[numbers],
-            "last": ends - own.starts[numbers],
-            "other": pivots,
-            "translation": translations[numbers],
-        }
-        parts.append(pa.table(columns))
-    pq.write_table(pa.concat_tables(parts, promote_options="permissive"), output, **QUICKLY)
-
-
-def _trimmed_sightings(sides: list[Side], tokens: list[Ragged], n: int, spans: Spans) -> Iterator[_Sightings]:
-    """As written, as the base form if that differs, and with each ending that follows."""
-    side, own, starts, ends = sides[n], tokens[n], spans.starts[n], spans.ends[n]
-    pivots = sides[1 - n].spell(spans.starts[1 - n], spans.ends[1 - n], tokens[1 - n].values)
-    written = keys_of(side.spell(starts, ends, own.values, MIDDLE), side.lang)
-    yield _Sightings(spans, ends, written, pivots)
-
-    base = keys_of(side.spell(starts, ends, own.values), side.lang)
-    rows = np.flatnonzero(pc.not_equal(written, base).to_numpy(zero_copy_only=False))
-    yield _Sightings(spans.where(rows), ends[rows], base.take(rows), pivots.take(rows), is_inflected=True)
-
-    is_ending = np.append(token_flags(side, own.values) & TRIM_LAST > 0, False)
-    rows = np.arange(len(starts))
-    for more in range(1, language(side.lang).typed_endings + 1):
-        last = ends[rows] + more - 1
-        rows = rows[(last < own.starts[spans.sentences[rows] + 1]) & is_ending[last]]
-        keys = keys_of(side.spell(starts[rows], ends[rows] + more, own.values, MIDDLE), side.lang)
-        yield _Sightings(spans.where(rows), ends[rows] + more, keys, pivots.take(rows))
-
-
-def _verbatim_sightings(shard: _Shard, recurring: Arrays) -> _Sightings:
-    """There are so many that a shard gives only its best sentence for each."""
-    found, n = (
-        verbatim.recurring_only(verbatim.read_shard(shard.tokens, shard.links, shard.rules), recurring),
-        shard.side,
-    )
-    lengths = found.tokens[n].lengths[found.spans.sentences]
-    rows = np.flatnonzero(
-        found.is_entry(n) & (found.spans.ends[n] - found.spans.starts[n] > 1) & (lengths <= MAX_TOKENS)
-    )
-    rows = rows[np.argsort(np.abs(lengths[rows] - IDEAL_TOKENS), kind="stable")]
-    found = found._replace(spans=found.spans.where(rows[np.unique(found.hashes(n)[rows], return_index=True)[1]]))
-    keys = keys_of(found.texts(n), shard.rules[n].lang)
-    return _Sightings(found.spans, found.spans.ends[n], keys, found.texts(1 - n))
-
-
-def example_records(space: Workspace, stage: Stage) -> Iterator[tuple[bytes, bytes]]:
-    query = """SELECT * EXCLUDE uses FROM shards
-               ORDER BY key, inflected, uses DESC, sentence, first, last, other, translation"""
-    for key, rows in groupby(space.rows(query, stage.shards("chosen")), itemgetter(0)):
-        yield pack_examples(key, [Occurrence._make(row[1:]) for row in rows])
-
-
-def sentence_records(space: Workspace, lang: str, stages: Iterable[Stage]) -> Iterator[tuple[bytes, bytes]]:
-    """A language's own examples, and the translations into it of the others'.
-
-    Sentences that differ only in case share a number, and the first in code point order is kept.
-    """
-    shards = [shard for stage in stages for shard in stage.shards("sentences")]
-    rows = space.rows(f"SELECT sentence, text FROM shards WHERE lang = '{lang}' ORDER BY sentence, text", shards)
-    return (pack_sentence(*next(same)) for _, same in groupby(rows, itemgetter(0)))
+def _pack_sentences(output: Path, spelt: list[Path], bucket: int) -> None:
+    """Sentences that differ only in case share a number, and the first in code point order is kept."""
+    table = buckets.gather(spelt, bucket).sort_by([("number", "ascending"), ("text", "ascending")])
+    table = table.filter(places_in_runs(table["number"].to_numpy()) == 0)
+    keys = pa.array(map(sentence_key, table["number"].to_numpy().tolist()), pa.binary())
+    write_table(output, pa.table({"key": keys, "value": packing.values(table["text"])}))

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from ppdb.builders.pivot import edges, pivoting
 from ppdb.builders.pivot.pivoting import Evidence
@@ -10,6 +11,7 @@ from ppdb.builders.rank import rules
 from ppdb.builders.rank.lexicon import Lexicon
 from ppdb.builders.rank.neighbours import AFTER, BEFORE, unlikeness
 from ppdb.builders.runtime.arrays import Arrays, is_in
+from ppdb.builders.runtime.groups import by_equality
 from ppdb.lang import language
 
 # How many candidates the ranker sees, and the power of its own weight by which a frequent one is held back.
@@ -47,7 +49,8 @@ def candidates(lexicon: Lexicon, phrases: np.ndarray) -> Pairs:
 
 
 def _proposed(proposals: Arrays, phrases: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    starts, lengths = proposals["starts"][phrases], proposals["lengths"][phrases]
+    starts = proposals["starts"][phrases]
+    lengths = proposals["starts"][phrases + 1] - starts
     rows = np.arange(lengths.sum()) + np.repeat(starts - np.cumsum(lengths) + lengths, lengths)
     return np.repeat(phrases, lengths), proposals["phrases"][rows]
 
@@ -68,12 +71,15 @@ def _codes(owners: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 def _rejected(lexicon: Lexicon, owners: np.ndarray, others: np.ndarray) -> np.ndarray:
     a, b = lexicon.traits.take(owners), lexicon.traits.take(others)
-    by_slot = _has_sure_slot(lexicon, owners) | _has_sure_slot(lexicon, others)
-    pos_a, pos_b = lexicon.parts_of_speech(owners), lexicon.parts_of_speech(others)
-    other_part_of_speech = pos_a.any(1) & pos_b.any(1) & ~(pos_a * pos_b).any(1)
+    # A phrase is in many pairs, and is looked at once.
+    both, distinct = by_equality(pa.array(np.concatenate([owners, others])))
+    phrases, (firsts, seconds) = distinct.to_numpy(), np.split(both.of_rows, 2)
+    has_sure_slot = _has_sure_slot(lexicon, phrases)
+    pos = np.packbits(lexicon.parts_of_speech(phrases) > 0, 1).ravel()
+    other_part_of_speech = (pos[firsts] > 0) & (pos[seconds] > 0) & (pos[firsts] & pos[seconds] == 0)
     opposites = is_in(_codes(owners, others), lexicon.graph["antonyms"])
-    misfits = np.where(by_slot, rules.misfit(a, b), other_part_of_speech)
-    return rules.rejected(a, b) | misfits | opposites | _fragments(lexicon, others)
+    misfits = np.where(has_sure_slot[firsts] | has_sure_slot[seconds], rules.misfit(a, b), other_part_of_speech)
+    return rules.rejected(a, b) | misfits | opposites | _fragments(lexicon, phrases)[seconds]
 
 
 def _has_sure_slot(lexicon: Lexicon, phrases: np.ndarray) -> np.ndarray:
@@ -114,8 +120,9 @@ def _unsupported(lexicon: Lexicon, pairs: Pairs) -> np.ndarray:
     is_glossed_twice = glosses >= 2
     # A word that goes with a negation is glossed as both "anyone" and "no one". A verb or an adjective seldom is.
     unnegated = np.where(a["negations"] % 2 == 0, pairs.phrases, pairs.others)
-    is_predicate = lexicon.parts_of_speech(unnegated)[:, 1:3].sum(1) > 0.5
-    negates_by_itself = is_glossed_twice & is_predicate & ~lexicon.traits["is_span"][unnegated]
+    words, negates_by_itself = unnegated[is_glossed_twice], is_glossed_twice.copy()
+    is_predicate = lexicon.parts_of_speech(words)[:, 1:3].sum(1) > 0.5
+    negates_by_itself[is_glossed_twice] = is_predicate & ~lexicon.traits["is_span"][words]
     # Headwords have glosses of their own, which would show a negation that is meant: かもしれない has none.
     are_glossed_alike = (a["headword"] != 0) & (b["headword"] != 0) & (glosses > 0)
     has_content = (a["content"] > 0) & (b["content"] > 0)
@@ -124,7 +131,7 @@ def _unsupported(lexicon: Lexicon, pairs: Pairs) -> np.ndarray:
     unsupported |= rules.other_negation(a, b) & ~negates_by_itself & ~are_glossed_alike
     unsupported |= rules.other_anchors(a, b) & (glosses == 0) & ~in_sense
     unsupported |= rules.only_a_part(a, b) & ~(in_sense & a["is_span"])
-    unsupported |= _padded(lexicon, pairs)
+    unsupported |= _padded(lexicon, pairs, a, b)
     is_doubtful = _met_by_chance(lexicon, pairs) | _of_unrelated_words(lexicon, pairs)
     unsupported |= is_doubtful & (glosses == 0) & ~in_sense
     if language(lexicon.lang).splits_headwords:
@@ -133,9 +140,8 @@ def _unsupported(lexicon: Lexicon, pairs: Pairs) -> np.ndarray:
     return unsupported & ~in_synset
 
 
-def _padded(lexicon: Lexicon, pairs: Pairs) -> np.ndarray:
+def _padded(lexicon: Lexicon, pairs: Pairs, a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """A stray link joins a word to a span. Such a candidate holds the whole span, or is met only once or twice."""
-    a, b = lexicon.traits.take(pairs.phrases), lexicon.traits.take(pairs.others)
     is_longer = a["is_span"] & (b["content"] > a["content"]) & ~lexicon.graph.in_dictionary(pairs.others)
     holds_phrase = a["bag"] & b["bag"] == a["bag"]
     return is_longer & (holds_phrase | (_sightings(pairs) < _FEW_SIGHTINGS))

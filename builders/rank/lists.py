@@ -1,7 +1,5 @@
 """The rank stage: each phrase's candidates scored, cleaned, cut and packed."""
 
-import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,18 +10,18 @@ import pyarrow.parquet as pq
 from ppdb import tags
 from ppdb.builders.pivot import edges, pivoting
 from ppdb.builders.pivot.edges import VERBATIM
-from ppdb.builders.pivot.graph import POOLED
+from ppdb.builders.pivot.graph import POOLED, Graph
 from ppdb.builders.pivot.pivoting import Evidence
-from ppdb.builders.rank import ranker, rules
+from ppdb.builders.rank import entries, ranker, rules
 from ppdb.builders.rank.candidates import Pairs, candidates
 from ppdb.builders.rank.features import features
-from ppdb.builders.rank.forms import Ranked, as_a_form, as_written, inflected
 from ppdb.builders.rank.lexicon import Lexicon
 from ppdb.builders.rank.senses import sense_numbers
-from ppdb.builders.runtime.grouping import QUICKLY
+from ppdb.builders.runtime import buckets, packing
+from ppdb.builders.runtime.groups import by_equality
+from ppdb.builders.runtime.ragged import starts_of
 from ppdb.builders.runtime.workspace import Stage, Workspace
 from ppdb.lang import language
-from ppdb.store.writer import Listed, pack
 from ppdb.tags import CONJUGATION, VERBAL_NOUN
 
 # How a pair is scored. UNRANKED, the benchmarks' baseline, is the pooled p(e2 | e1) with no inflected entries.
@@ -38,12 +36,8 @@ _IN_USE = 3
 _NOMINAL_WORDS = 2_000_000
 # The features of this many phrases' candidates are held at once.
 _SLICE_PHRASES = 2500
-# People type a hyphenated compound with spaces too, though "has been" is then something else.
-_HYPHENATED = re.compile(r"\w\w+(-\w\w+)+")
-
-SCHEMA = pa.schema(
-    {"key": pa.binary(), "entry": pa.binary(), "details": pa.binary(), "size": pa.int32(), "origin": pa.string()}
-)
+# About how many paraphrases there are for each phrase, with those of its forms.
+_ROWS_OF_A_PHRASE = 15
 
 
 class Scored(NamedTuple):
@@ -59,11 +53,18 @@ class Scored(NamedTuple):
 
 
 def rank(space: Workspace, lexicon: Lexicon, scoring: str, keep: int) -> Stage:
-    """Write packed entries. `origin` is empty in a phrase's own entry, and names the base form in an inflected one."""
+    """Write packed entries, in key order."""
 
-    def work(folder: Path) -> None:
-        calls = [(lexicon, rows, scoring, keep) for rows in pivoting.shards(lexicon.graph)]
-        space.fill("rank", _rank_shard, folder, calls, megabytes=500)
+    def work(folder: Path) -> dict[str, int]:
+        graph = lexicon.graph
+        sample = graph.texts("phrases", "key", np.arange(0, len(graph), len(graph) // 100_000 + 1))
+        by_key = buckets.Ranges.dividing(buckets.prefixes(sample), _ROWS_OF_A_PHRASE * len(graph))
+        calls = [(lexicon, rows, scoring, keep, by_key) for rows in pivoting.shards(graph)]
+        dealt = space.fill("rank", _rank_shard, folder / "lists", calls, megabytes=500)
+        merges = [(dealt, bucket, lexicon.lang, keep) for bucket in range(len(by_key) if dealt else 0)]
+        packed = space.fill("pack", entries.pack_bucket, folder, merges, megabytes=500)
+        space.discard(folder / "lists")
+        return {"entries": sum(pq.read_metadata(shard).num_rows for shard in packed)}
 
     inputs = [part and part.folder.name for part in lexicon[2:]]
     return space.stage(f"rank {lexicon.lang}", (inputs, scoring, keep), work)
@@ -99,37 +100,30 @@ def _score(lexicon: Lexicon, pairs: Pairs, scoring: str) -> Scored:
     return Scored(pairs.phrases, pairs.others, scores, pairs.found)
 
 
-def _rank_shard(output: Path, lexicon: Lexicon, rows: range, scoring: str, keep: int) -> None:
-    records = []
+def _rank_shard(output: Path, lexicon: Lexicon, rows: range, scoring: str, keep: int, by_key: buckets.Ranges) -> None:
+    parts = []
     for first in rows[::_SLICE_PHRASES]:
-        scored = ranked(
-            lexicon, np.arange(first, min(first + _SLICE_PHRASES, rows.stop), dtype=np.int32), scoring, keep
-        )
-        entries = _entries(lexicon, scored, scoring == RANKER)
-        records += [(*record, origin) for record, origin in entries]
-    pq.write_table(pa.table(list(zip(*records)) or [()] * len(SCHEMA), schema=SCHEMA), output, **QUICKLY)
+        some = np.arange(first, min(first + _SLICE_PHRASES, rows.stop), dtype=np.int32)
+        scored = ranked(lexicon, some, scoring, keep)
+        phrases = _phrases(lexicon, scored, with_forms=scoring == RANKER)
+        parts.append(entries.entry_rows(language(lexicon.lang), phrases, _listed(lexicon, scored), scoring == RANKER))
+    table = pa.concat_tables(parts)
+    by_key.deal(output, table, buckets.prefixes(table["key"]))
 
 
-def _entries(lexicon: Lexicon, scored: Scored, with_forms: bool) -> Iterator[Ranked]:
-    graph, known = lexicon.graph, language(lexicon.lang)
+def _phrases(lexicon: Lexicon, scored: Scored, with_forms: bool) -> entries.Phrases:
+    graph = lexicon.graph
     phrases, firsts = np.unique(scored.phrases, return_index=True)
-    listed, totals = _listed(lexicon, scored), graph["totals"][phrases]
-    weights = _frequencies(lexicon, phrases)
-    inflects = _inflects(lexicon, phrases) if with_forms else np.zeros(len(phrases), bool)
-    is_in_use = totals[:, edges.STATISTICAL] >= _IN_USE
-    bounds = [*firsts.tolist(), len(listed)]
-    keys, phrase_tags = graph.strings("phrases", "key", phrases), _phrase_tags(lexicon, phrases).tolist()
-    texts = graph.strings("phrases", "text", phrases)
-    for n, (key, weight, tag) in enumerate(zip(keys, weights.tolist(), phrase_tags)):
-        items = listed[bounds[n] : bounds[n + 1]]
-        written = as_written(known, tag, items)
-        yield Ranked(pack(key, weight, written), origin="")
-        if with_forms and known.space and _HYPHENATED.fullmatch(key) and not known.function_words >= {*key.split("-")}:
-            yield Ranked(pack(key.replace("-", " "), weight / 2, list(map(as_a_form, written))), origin=key)
-        if inflects[n]:
-            lemma = texts[n] if known.capitalises_nouns else key
-            for record in inflected(known, lemma, tag, items, weight / 2, rare_too=bool(is_in_use[n])):
-                yield Ranked(record, origin=key)
+    keys = graph.strings("phrases", "key", phrases)
+    return entries.Phrases(
+        keys=keys,
+        lemmas=graph.strings("phrases", "text", phrases) if language(lexicon.lang).capitalises_nouns else keys,
+        tags=_phrase_tags(lexicon, phrases),
+        weights=_frequencies(lexicon, phrases),
+        starts=np.append(firsts, len(scored.phrases)),
+        inflects=_inflects(lexicon, phrases) if with_forms else np.zeros(len(phrases), bool),
+        is_in_use=graph["totals"][phrases, edges.STATISTICAL] >= _IN_USE,
+    )
 
 
 def _frequencies(lexicon: Lexicon, phrases: np.ndarray) -> np.ndarray:
@@ -141,30 +135,41 @@ def _frequencies(lexicon: Lexicon, phrases: np.ndarray) -> np.ndarray:
     return seen + totals[:, edges.DICTIONARY] / 10
 
 
-def _listed(lexicon: Lexicon, scored: Scored) -> list[Listed]:
+def _listed(lexicon: Lexicon, scored: Scored) -> pa.Table:
+    """A row for each pair, as `entries` takes them."""
     graph, found = lexicon.graph, scored.found
     probabilities = pivoting.probabilities(graph, scored.phrases, found)
     # The corpus's evidence for a pair is that of its trimmed phrases, or else of its verbatim ones.
     corpus = np.where(found.counts[:, edges.STATISTICAL] > 0, edges.STATISTICAL, edges.VERBATIM)
     rows = np.arange(len(corpus))
     glosses = found.shared[:, [edges.DICTIONARY, edges.FOREIGN, edges.THESAURUS]].sum(1)
-    counts = np.column_stack([found.counts[rows, corpus], found.counts[:, edges.NEURAL], glosses])
-    is_named = found.pivots >= 0
-    pivots = graph.strings("pivots", "text", found.pivots[is_named])
-    ends = np.cumsum(is_named.sum(1)).tolist()
+    counts = found.counts[rows, corpus], found.counts[:, edges.NEURAL], glosses
+    others, places = np.unique(scored.others, return_inverse=True)
     columns = {
-        "text": graph.strings("phrases", "text", scored.others),
-        "score": scored.scores.tolist(),
-        "tag": tags_of_pairs(lexicon, scored).tolist(),
-        "statistical": probabilities[rows, corpus].tolist(),
-        "neural": probabilities[:, edges.NEURAL].tolist(),
-        "dictionary": probabilities[:, [edges.DICTIONARY, edges.FOREIGN, edges.THESAURUS]].max(1).tolist(),
-        "pivots": [list(dict.fromkeys(pivots[start:end])) for start, end in zip([0, *ends], ends)],
-        "counts": counts.astype(int).tolist(),
-        "sense": (sense_numbers(lexicon, scored.phrases, scored.others) + 1).tolist(),
-        "frequency": _frequencies(lexicon, scored.others).round().astype(int).tolist(),
+        "text": graph.texts("phrases", "text", others).take(places),
+        "score": entries.rounded(scored.scores),
+        "tag": tags_of_pairs(lexicon, scored).astype(np.int32),
+        "statistical": probabilities[rows, corpus],
+        "neural": probabilities[:, edges.NEURAL],
+        "dictionary": probabilities[:, [edges.DICTIONARY, edges.FOREIGN, edges.THESAURUS]].max(1),
+        "pivots": _packed_pivots(graph, found.pivots),
+        "counts": packing.tuples(*(packing.values(column.astype(int)) for column in counts)),
+        "sense": sense_numbers(lexicon, scored.phrases, scored.others) + 1,
+        "frequency": _frequencies(lexicon, scored.others).round().astype(int),
     }
-    return list(map(Listed._make, zip(*map(columns.__getitem__, Listed._fields))))
+    return pa.table(columns)
+
+
+def _packed_pivots(graph: Graph, pivots: np.ndarray) -> pa.Array:
+    """Each row's pivots. Of those that are spelt alike, only the first is shown."""
+    is_shown = pivots >= 0
+    distinct, places = np.unique(pivots[is_shown], return_inverse=True)
+    spellings, texts = by_equality(graph.texts("pivots", "text", distinct))
+    spelt = np.full(pivots.shape, -1)
+    spelt[is_shown] = spellings.of_rows[places]
+    for rank in range(1, pivoting.SHOWN_PIVOTS):
+        is_shown[:, rank] &= (spelt[:, :rank] != spelt[:, rank, None]).all(1)
+    return packing.lists(packing.values(texts).take(spelt[is_shown]), starts_of(is_shown.sum(1)))
 
 
 def _phrase_tags(lexicon: Lexicon, phrases: np.ndarray) -> np.ndarray:

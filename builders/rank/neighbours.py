@@ -12,12 +12,13 @@ import numpy as np
 
 from ppdb.builders.corpus.bitext import SIDES, Bitext
 from ppdb.builders.phrases.moses import MAX_LENGTH
-from ppdb.builders.phrases.token_rules import SavedSide, Side, side_rules
+from ppdb.builders.phrases.token_rules import SavedSide, side_rules
 from ppdb.builders.pivot import pivoting
 from ppdb.builders.pivot.graph import Graph
 from ppdb.builders.rank.cosines import cosines
-from ppdb.builders.runtime.arrays import Arrays
-from ppdb.builders.runtime.ragged import Ragged, from_strings, read_ragged
+from ppdb.builders.runtime.arrays import Appender, Arrays
+from ppdb.builders.runtime.hashes import BASE, SPREAD, place_of, polynomials, text_hashes
+from ppdb.builders.runtime.ragged import read_ragged
 from ppdb.builders.runtime.workspace import Stage, Workspace
 from ppdb.kernels import kernel
 from ppdb.lang import language
@@ -25,7 +26,6 @@ from ppdb.lang.records import GLUE_LEFT, GLUE_RIGHT, WordClass
 
 BEFORE, AFTER = range(2)
 _FEW_SIGHTINGS = 5
-_BASE = np.uint64(0x100000001B3)
 # Any phrase may usually have one of these beside it, and still be whole. Its language may know of more.
 _NO_PART = [WordClass.EDGE, WordClass.SUBJECT, WordClass.PRONOUN]
 _NO_PART_AFTER = [*_NO_PART, WordClass.ARTICLE, WordClass.CONJUNCTION]
@@ -48,6 +48,17 @@ class _Tally(NamedTuple):
     leads: np.ndarray
 
 
+class _Seen(NamedTuple):
+    """A shard's sightings of phrases, in order."""
+
+    phrases: np.ndarray
+    # [sighting, before or after]: a token, or -1 for the edge of the sentence.
+    neighbours: np.ndarray
+    # Each token's class and its [before, after] votes, and last the edge's.
+    classes: np.ndarray
+    votes: np.ndarray
+
+
 def sides_in(space: Workspace, lang: str, corpora: Sequence[tuple[tuple[str, str], Bitext]]) -> list[Text]:
     """The sides of these corpora that are in a language."""
     texts = []
@@ -63,19 +74,29 @@ def count_neighbours(space: Workspace, lang: str, graph_stage: Stage, texts: Seq
 
     def work(folder: Path) -> None:
         graph = Graph(graph_stage.folder)
-        hashes = np.concatenate([_key_hashes(graph, rows) for rows in pivoting.shards(graph) or [range(0)]])
-        order = np.argsort(hashes).astype(np.int32)
-        table = hashes[order]
+        keys = graph.table("phrases")["key"].chunks
+        hashes = np.concatenate([np.zeros(0, np.uint64), *map(text_hashes, keys)])
+        index = Arrays(folder / "index")
+        index.folder.mkdir(exist_ok=True)
+        with Appender(index.folder) as files:
+            files.add(hashes=np.sort(hashes), phrases=np.argsort(hashes).astype(np.int32))
+            for number, text in enumerate(texts):
+                for words in text.bitext.vocabularies[text.side].table("types")["word"].chunks:
+                    files.add(**{f"words-{number}": polynomials(words)})
         tally = _Tally(
             np.zeros((len(graph), 2, len(WordClass)), np.uint32),
             np.zeros((len(graph), 2), np.uint64),
             np.zeros((len(graph), 2), np.int32),
         )
-        for text in texts:
-            side = text.rules.load()
-            spelt = _word_hashes(text.bitext.vocabularies[text.side])
-            for shard in space.bar(text.bitext.stage.shards(), "neighbours"):
-                _add_shard(tally, table, order, side, spelt, read_ragged(shard, SIDES[text.side])[0])
+        calls = [
+            (shard, SIDES[text.side], text.rules, index, f"words-{number}")
+            for number, text in enumerate(texts)
+            for shard in text.bitext.stage.shards()
+        ]
+        # The vote depends on the order of the sightings.
+        for seen in space.map("neighbours", _find, calls, threads=True):
+            _add(tally, seen)
+        space.discard(index.folder)
         _save(folder, tally)
 
     inputs = graph_stage.id, [text.bitext.stage.id for text in texts]
@@ -89,73 +110,52 @@ def unlikeness(neighbours: Arrays, firsts: np.ndarray, seconds: np.ndarray, side
     return fewer / (fewer + _FEW_SIGHTINGS) * (1 - cosines(rows, 2 * firsts + side, 2 * seconds + side))
 
 
-def _key_hashes(graph: Graph, rows: range) -> np.ndarray:
-    return _hash_texts(from_strings(graph.strings("phrases", "key", rows)))[:, 0]
-
-
-def _word_hashes(vocabulary: Arrays) -> np.ndarray:
-    batches = vocabulary.table("types")["word"].chunks
-    return np.concatenate([_hash_texts(from_strings(batch.to_pylist())) for batch in batches])
-
-
-@kernel
-def _hash_texts(texts: Ragged) -> np.ndarray:
-    """Each text's polynomial hash, and the factor that makes room for it after another text's."""
-    found = np.zeros((len(texts.starts) - 1, 2), np.uint64)
-    for n in range(len(found)):
-        value, factor = np.uint64(0), np.uint64(1)
-        for byte in texts.values[texts.starts[n] : texts.starts[n + 1]]:
-            value = value * _BASE + np.uint64(byte)
-            factor *= _BASE
-        found[n, 0], found[n, 1] = value, factor
-    return found
-
-
-def _add_shard(
-    tally: _Tally, table: np.ndarray, order: np.ndarray, side: Side, spelt: np.ndarray, tokens: Ragged
-) -> None:
+def _find(shard: Path, column: str, rules: SavedSide, index: Arrays, words: str) -> _Seen:
+    # A copy, so that the files are unmapped when the task ends.
+    index = Arrays(index.folder)
+    side, (tokens,) = rules.load(), read_ragged(shard, column)
     types = tokens.values
-    classes, hashes, glue = side.classes[types], spelt[types], side.glue[types]
+    classes, hashes, glue = side.classes[types], index[words][types], side.glue[types]
     no_part = [*_NO_PART, *language(side.lang).usual_before], _NO_PART_AFTER
     votes = np.stack([np.where(np.isin(classes, free), np.uint64(0), hashes[:, 0]) for free in no_part], 1)
     has_space = (glue & GLUE_LEFT == 0) & (np.roll(glue, 1) & GLUE_RIGHT == 0)
-    _scan(tally, table, order, tokens.starts, hashes, has_space, classes, votes)
+    places, neighbours = _scan(index["hashes"], tokens.starts, hashes, has_space)
+    edge_class, no_vote = np.zeros(1, np.uint8), np.zeros((1, 2), np.uint64)
+    return _Seen(index["phrases"][places], neighbours, np.append(classes, edge_class), np.vstack([votes, no_vote]))
 
 
 @kernel
 def _scan(
-    tally: _Tally,
-    table: np.ndarray,
-    order: np.ndarray,
-    starts: np.ndarray,
-    hashes: np.ndarray,
-    has_space: np.ndarray,
-    classes: np.ndarray,
-    votes: np.ndarray,
-) -> None:
-    """Look each run of tokens up among the phrases, whose sorted hashes are `table`."""
+    table: np.ndarray, starts: np.ndarray, hashes: np.ndarray, has_space: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The place in `table` of each run of tokens that is a phrase, and its neighbours."""
+    places, neighbours = np.empty(MAX_LENGTH * len(hashes), np.int32), np.empty((MAX_LENGTH * len(hashes), 2), np.int32)
+    size = 0
     for sentence in range(len(starts) - 1):
         begin, end = starts[sentence], starts[sentence + 1]
         for first in range(begin, end):
             value = np.uint64(0)
             for last in range(first, min(first + MAX_LENGTH, end)):
                 if last > first and has_space[last]:
-                    value = value * _BASE + np.uint64(ord(" "))
+                    value = value * BASE + np.uint64(ord(" "))
                 value = value * hashes[last, 1] + hashes[last, 0]
-                place = np.searchsorted(table, value)
-                if place == len(table) or table[place] != value:
-                    continue
-                for side, neighbour in ((BEFORE, first - 1), (AFTER, last + 1)):
-                    inside = begin <= neighbour < end
-                    tally.classes[order[place], side, classes[neighbour] if inside else 0] += 1
-                    _vote(tally, order[place], side, votes[neighbour, side] if inside else np.uint64(0))
+                places[size] = place_of(value * SPREAD, table)
+                neighbours[size, BEFORE] = first - 1 if first > begin else -1
+                neighbours[size, AFTER] = last + 1 if last + 1 < end else -1
+                size += places[size] >= 0
+    return places[:size], neighbours[:size]
 
 
 @kernel
-def _vote(tally: _Tally, phrase: int, side: int, word: int) -> None:
-    if tally.leads[phrase, side] == 0:
-        tally.leaders[phrase, side] = word
-    tally.leads[phrase, side] += 1 if tally.leaders[phrase, side] == word else -1
+def _add(tally: _Tally, seen: _Seen) -> None:
+    for n in range(len(seen.phrases)):
+        for side in (BEFORE, AFTER):
+            phrase, neighbour = seen.phrases[n], seen.neighbours[n, side]
+            word = seen.votes[neighbour, side]
+            tally.classes[phrase, side, seen.classes[neighbour]] += 1
+            if tally.leads[phrase, side] == 0:
+                tally.leaders[phrase, side] = word
+            tally.leads[phrase, side] += 1 if tally.leaders[phrase, side] == word else -1
 
 
 def _save(folder: Path, tally: _Tally) -> None:

@@ -11,11 +11,13 @@ from ppdb.kernels import kernel
 from ppdb.lang.records import HIRAGANA
 
 
+@kernel
 def rejected(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """Where `b` may not be listed for `a`."""
-    points = a["only_points"] | b["only_points"]
-    other_thing = _opposed(a, b) | _other_number(a, b) | _other_nation(a, b) | _other_auxiliary(a, b)
-    return points | _all_same(a, b) | other_thing | _stray(a, b) | _own_function_words(a, b)
+    """Where `b` may not be listed for `a`. The kernels that it calls take the traits of one pair."""
+    found = np.zeros(len(a), np.bool_)
+    for n in range(len(a)):
+        found[n] = _is_rejected(a[n], b[n])
+    return found
 
 
 def misfit(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -57,42 +59,46 @@ def _same(a: Any, b: Any) -> bool:
 
 
 @kernel
-def _all_same(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    same = np.zeros(len(a), np.bool_)
-    for n in range(len(a)):
-        same[n] = _same(a[n], b[n])
-    return same
+def _is_rejected(a: Any, b: Any) -> bool:
+    is_other_thing = _opposed(a, b) or _other_number(a, b) or _other_nation(a, b) or _other_auxiliary(a, b)
+    points = a.only_points or b.only_points
+    return points or is_other_thing or _same(a, b) or _stray(a, b) or _own_function_words(a, b)
 
 
-def _opposed(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+@kernel
+def _opposed(a: Any, b: Any) -> bool:
     """The same frame, with either a contrasting word or a negation, but not both: "not good" may be "bad"."""
-    negated = [(side["negations"] + (side["affix"] != 0)) % 2 for side in (a, b)]
-    return (a["frame"] == b["frame"]) & (a["frame"] != 0) & ((a["sides"] != b["sides"]) != (negated[0] != negated[1]))
+    one_is_negated = (a.negations + (a.affix != 0) + b.negations + (b.affix != 0)) % 2 == 1
+    return a.frame == b.frame != 0 and (a.sides != b.sides) != one_is_negated
 
 
-def _other_number(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    both = (a["numbers"] != 0) & (b["numbers"] != 0)
-    differ = (a["numbers"] != b["numbers"]) | a["only_numbers"] | b["only_numbers"]
-    return both & differ | b["digits"] & ~a["digits"] & (a["numbers"] == 0)
+@kernel
+def _other_number(a: Any, b: Any) -> bool:
+    if a.numbers == 0:
+        return b.digits and not a.digits
+    return b.numbers != 0 and (a.numbers != b.numbers or a.only_numbers or b.only_numbers)
 
 
-def _other_nation(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+@kernel
+def _other_nation(a: Any, b: Any) -> bool:
     """Where capitals mark the name of a people, nothing paraphrases it. Elsewhere, no other name does."""
-    is_capitalised = a["is_nationality"] & a["capital"] | b["is_nationality"] & b["capital"]
-    beside_a_name = (a["is_nationality"] | b["is_nationality"]) & (a["names"] != 0) & (b["names"] != 0)
-    two_of_a_kind = a["is_nationality"] & b["is_nationality"] | a["is_country"] & b["is_country"]
-    return is_capitalised | beside_a_name | two_of_a_kind
+    is_capitalised = a.is_nationality and a.capital or b.is_nationality and b.capital
+    beside_a_name = (a.is_nationality or b.is_nationality) and a.names != 0 and b.names != 0
+    two_of_a_kind = a.is_nationality and b.is_nationality or a.is_country and b.is_country
+    return is_capitalised or beside_a_name or two_of_a_kind
 
 
-def _other_auxiliary(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+@kernel
+def _other_auxiliary(a: Any, b: Any) -> bool:
     """Every negated auxiliary is linked to its translation's "not", so they all share pivots."""
-    return (a["auxiliary"] != 0) & (b["auxiliary"] != 0) & (a["auxiliary"] != b["auxiliary"])
+    return a.auxiliary != 0 and b.auxiliary != 0 and a.auxiliary != b.auxiliary
 
 
-def _stray(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+@kernel
+def _stray(a: Any, b: Any) -> bool:
     """A single letter or kana, or only function words for a word. For a span, its slot says whether those will do."""
-    letter = (b["characters"] == 1) & ((b["letters"][:, 0] < 0x250) | (b["script"] == HIRAGANA))
-    return (a["content"] > 0) & ((b["content"] == 0) & ~a["is_span"] | letter)
+    is_letter = b.characters == 1 and (b.letters[0] < 0x250 or b.script == HIRAGANA)
+    return a.content > 0 and (b.content == 0 and not a.is_span or is_letter)
 
 
 def only_a_part(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -101,10 +107,11 @@ def only_a_part(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return fewer & (count_shared(b["words"], a["words"], 1) == b["content"])
 
 
-def _own_function_words(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+@kernel
+def _own_function_words(a: Any, b: Any) -> bool:
     """One of the two is only function words that the other has too."""
-    both = a["bag"] & b["bag"]
-    return (b["content"] == 0) & (both == b["bag"]) | (a["content"] == 0) & (both == a["bag"])
+    both = a.bag & b.bag
+    return b.content == 0 and both == b.bag or a.content == 0 and both == a.bag
 
 
 @kernel

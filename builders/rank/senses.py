@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ppdb.builders.pivot.edges import VERBATIM
-from ppdb.builders.pivot.graph import POOLED
+from ppdb.builders.pivot.graph import POOLED, Weights
 from ppdb.builders.rank.lexicon import Lexicon
 from ppdb.builders.runtime.ragged import Ragged
 from ppdb.kernels import kernel
@@ -31,7 +31,7 @@ def sense_numbers(lexicon: Lexicon, phrases: np.ndarray, others: np.ndarray, gro
     graph = lexicon.graph
     lists = Ragged(others, np.append(np.flatnonzero(np.diff(phrases, prepend=-1)), len(phrases)))
     proposed = Ragged(lexicon.proposals["phrases"], lexicon.proposals["starts"])
-    return _sense_numbers(phrases, lists, graph.rows, graph["weights"], graph["pivot_totals"], proposed, grouping)
+    return _sense_numbers(phrases, lists, graph.rows, graph.weights, graph["pivot_totals"], proposed, grouping)
 
 
 @kernel
@@ -39,7 +39,7 @@ def _sense_numbers(
     phrases: np.ndarray,
     lists: Ragged,
     rows: Ragged,
-    weights: np.ndarray,
+    weights: Weights,
     pivot_totals: np.ndarray,
     proposed: Ragged,
     grouping: Grouping,
@@ -47,39 +47,62 @@ def _sense_numbers(
     numbers, scratch = np.zeros(len(phrases), np.int32), np.zeros(len(rows.starts), np.int32)
     for start, end in zip(lists.starts[:-1], lists.starts[1:]):
         phrase, listed = phrases[start], lists.values[start:end]
+        if len(listed) == 1:
+            continue
         likeness = _through_pivots(phrase, listed, rows, weights, pivot_totals)
         by_candidates = _by_candidates(phrase, listed, proposed, scratch)
         for i in range(len(listed)):
             for j in range(len(listed)):
                 likeness[i, j] += grouping.own_share * (by_candidates[i, j] - likeness[i, j])
-        numbers[start:end] = group(likeness, grouping.least_likeness)
+        for place, leader in enumerate(group(likeness, grouping.least_likeness)):
+            numbers[start + place] = leader
     return numbers
 
 
 @kernel
 def _through_pivots(
-    phrase: int, listed: np.ndarray, rows: Ragged, weights: np.ndarray, pivot_totals: np.ndarray
+    phrase: int, listed: np.ndarray, rows: Ragged, weights: Weights, pivot_totals: np.ndarray
 ) -> np.ndarray:
     """How far two paraphrases owe their probability to the same pivots: Bhattacharyya's coefficient."""
     first, last = rows.starts[phrase], rows.starts[phrase + 1]
+    pivots, kinds, table = rows.values, weights.kinds, weights.table
     parts = np.zeros((len(listed), last - first))
     for n, other in enumerate(listed):
-        at, end = rows.starts[other], rows.starts[other + 1]
-        for edge in range(first, last):
-            pivot = rows.values[edge]
-            at += np.searchsorted(rows.values[at:end], pivot)
-            if at < end and rows.values[at] == pivot:
-                pool = POOLED if weights[edge, VERBATIM] == 0 else VERBATIM
-                parts[n, edge - first] = weights[edge, pool] * weights[at, pool] / max(pivot_totals[pivot, pool], 1e-9)
+        edge, at, end = first, rows.starts[other], rows.starts[other + 1]
+        while edge < last and at < end:
+            if pivots[edge] < pivots[at]:
+                edge = _first_from(pivots, edge, last, pivots[at])
+            elif pivots[at] < pivots[edge]:
+                at = _first_from(pivots, at, end, pivots[edge])
+            else:
+                own, its = kinds[edge], kinds[at]
+                pool = POOLED if table[own, VERBATIM] == 0 else VERBATIM
+                total = max(pivot_totals[pivots[edge], pool], 1e-9)
+                parts[n, edge - first] = table[own, pool] * table[its, pool] / total
+                edge += 1
         total = max(parts[n].sum(), 1e-30)
         for column in range(last - first):
-            parts[n, column] = np.sqrt(parts[n, column] / total)
+            if parts[n, column]:
+                parts[n, column] = np.sqrt(parts[n, column] / total)
     likeness = np.zeros((len(listed), len(listed)))
     for i in range(len(listed)):
         for column in range(last - first):
             for j in range(len(listed) if parts[i, column] else 0):
                 likeness[i, j] += parts[i, column] * parts[j, column]
     return likeness
+
+
+@kernel
+def _first_from(ordered: np.ndarray, low: int, high: int, value: int) -> int:
+    """The first place from `low` that has at least this value, or `high`. It is mostly near."""
+    step = 1
+    while low + step < high and ordered[low + step] < value:
+        low, step = low + step, 2 * step
+    high = min(low + step, high)
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if ordered[middle] < value else (low, middle)
+    return low
 
 
 @kernel

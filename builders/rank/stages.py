@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from ppdb.builders.pivot.edges import VERBATIM
 from ppdb.builders.pivot.graph import Graph
 from ppdb.builders.pivot.pivoting import propose
 from ppdb.builders.rank import candidates, traits
@@ -27,18 +26,20 @@ def full_lexicon(
     embedded_phrases: int | None,
 ) -> Lexicon:
     """Our ranker also reads each phrase's traits and neighbours, and its vector if there is an encoder."""
+    analysed = traits.describe(space, lang, graph)
     lexicon = Lexicon(
         lang=lang,
         graph=Graph(graph.folder),
         proposals=Arrays(propose(space, lang, graph, candidates.PROPOSED, candidates.DAMPING).folder),
-        written=Arrays(propose(space, lang, graph, candidates.PROPOSED, candidates.DAMPING, VERBATIM).folder),
-        analysed=Arrays(traits.describe(space, lang, graph).folder),
+        written=Arrays(propose(space, lang, graph, candidates.PROPOSED, candidates.DAMPING, analysed).folder),
+        analysed=Arrays(analysed.folder),
         neighbours=Arrays(count_neighbours(space, lang, graph, texts).folder),
     )
     if encoder is None:
         return lexicon
     from ppdb.builders.rank.vectors import embed, forget_model
 
-    vectors = embed(space, lang, graph, encoder, embedded_phrases)
-    forget_model()
+    with space.model_turn:
+        vectors = embed(space, lang, graph, encoder, embedded_phrases)
+        forget_model()
     return lexicon._replace(vectors=Arrays(vectors.folder))

@@ -1,18 +1,24 @@
 """The traits stage: each phrase's analysis as numbers, so that kernels can compare phrases."""
 
-import re
-from operator import itemgetter
+import operator
+from collections.abc import Iterable, Sequence, Sized
+from itertools import chain
 from pathlib import Path
+from typing import Any
 from zlib import crc32
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ppdb.builders.pivot import edges, pivoting
 from ppdb.builders.pivot.graph import Graph
 from ppdb.builders.runtime.arrays import Arrays, save_arrays
+from ppdb.builders.runtime.groups import Groups, places_in_runs
 from ppdb.builders.runtime.joining import make_and_join
 from ppdb.builders.runtime.workspace import Stage, Workspace
 from ppdb.lang import Language, language
+from ppdb.lang.records import Analysis, Slot
 
 # The uint32 fields are hashes, and 0 where there is nothing to hash.
 TRAITS = np.dtype(
@@ -34,7 +40,10 @@ TRAITS = np.dtype(
         ("frequency", np.float32),
     ]
 )  # fmt: skip
-_KANJI = re.compile("[\u3005\u3400-\u9fff]")
+_AS_ANALYSED = ("tag", "inflected", "dangling", "script", "only_points", "is_span", "is_fragment")
+# What a count of one byte is held to.
+_MOST = 100
+_KANJI = "[\u3005\u3400-\u9fff]"
 
 
 def describe(space: Workspace, lang: str, stage: Stage) -> Stage:
@@ -69,53 +78,81 @@ def _describe_shard(output: Path, graph: Graph, lang: str, rows: range) -> None:
 
 
 def traits_of(keys: list[str], texts: list[str], lang: str) -> np.ndarray:
-    known, in_order = language(lang), itemgetter(*TRAITS.names or ())
-    return np.array([in_order(_fields(key, text, known)) for key, text in zip(keys, texts)], TRAITS)
+    known, traits = language(lang), np.zeros(len(keys), TRAITS)
+    if keys:
+        analyses = list(map(known.analyse, keys))
+        found = dict(zip(Analysis._fields, zip(*analyses)))
+        columns = _of_analyses(found) | _of_spelling(keys, texts, known) | _of_contrasts(keys, found["content"], known)
+        columns["names"] = _joined_hashes(" ", map(known.names, texts, analyses))
+        for name, column in columns.items():
+            traits[name] = column
+    return traits
 
 
-def _hash(text: str) -> int:
-    return crc32(text.encode())
+def _hashes(texts: Iterable[str]) -> np.ndarray:
+    return np.fromiter(map(crc32, map(str.encode, texts)), np.uint32)
 
 
-def _fields(key: str, text: str, known: Language) -> dict[str, object]:
-    analysis, contrasts = known.analyse(key), known.contrasts
-    content = analysis.content
-    places = [contrasts[key]] if key in contrasts else [contrasts.get(word) for word in content]
-    frame = (f"<{place.line}>" if place else word for word, place in zip(content or [key], places))
+def _joined_hashes(between: str, lists: Iterable[Sequence[str]]) -> np.ndarray:
+    return _hashes(map(between.join, lists))
+
+
+def _lengths(lists: Sequence[Sized]) -> np.ndarray:
+    return np.fromiter(map(len, lists), int, len(lists))
+
+
+def _each_word(lists: Sequence[Sequence[str]]) -> tuple[Groups, np.ndarray]:
+    """The list that each word is in, and its hash."""
+    return Groups(np.repeat(np.arange(len(lists)), _lengths(lists)), len(lists)), _hashes(chain.from_iterable(lists))
+
+
+def _of_analyses(found: dict[str, tuple[Any, ...]]) -> dict[str, Any]:
+    """`found` has a column for each field of `Analysis`."""
+    content, numbers = _lengths(found["content"]), _lengths(found["numbers"])
+    owners, hashes = _each_word(found["content"])
+    places = places_in_runs(owners.of_rows)
+    words = np.zeros((owners.size, TRAITS["words"].shape[0]), np.uint32)
+    fits = places < words.shape[1]
+    words[owners.of_rows[fits], places[fits]] = hashes[fits]
+    owners, hashes = _each_word(found["words"])
     return {
-        "core": _hash("".join(content)),
-        "frame": _hash("".join(frame)),
-        "sides": _hash("".join(str(place.side) for place in places if place)),
-        "particles": _hash(analysis.particles),
-        "affix": _hash(analysis.affix),
-        "numbers": _hash("".join(analysis.numbers)),
-        "reading": _hash(analysis.reading),
-        "headword": 0,
-        "frequency": 0,
-        "kanji": len(_KANJI.findall(key)),
-        "words": [*map(_hash, content[:4]), 0, 0, 0, 0][:4],
-        "letters": [*map(ord, key[:8].ljust(8, "\0"))],
-        "tag": analysis.tag,
-        "length": min(analysis.length, 100),
-        "content": min(len(content), 100),
-        "characters": len(key),
-        "negations": min(analysis.negations, 100),
-        "only_numbers": bool(analysis.numbers) and len(analysis.numbers) >= len(content),
-        "digits": any(map(str.isdigit, key)),
-        "inflected": analysis.inflected,
-        "dangling": analysis.dangling,
-        "capital": text != text.lower(),
-        "script": analysis.script,
-        "names": _hash(" ".join(known.names(text, analysis))),
-        "bag": sum({1 << _hash(word) % 64 for word in analysis.words}),
-        "only_points": analysis.only_points,
-        "is_span": analysis.is_span,
-        "is_fragment": analysis.is_fragment,
-        "front": analysis.slot.front,
-        "end": analysis.slot.end,
-        "manner": analysis.slot.manner,
-        "anchors": _hash(" ".join(analysis.anchors)),
-        "auxiliary": _hash(analysis.auxiliary),
-        "is_country": key in known.countries,
-        "is_nationality": key in known.nationalities,
+        **{name: found[name] for name in _AS_ANALYSED},
+        **{name: _hashes(found[name]) for name in ("particles", "affix", "reading", "auxiliary")},
+        **dict(zip(Slot._fields, zip(*found["slot"]))),
+        "core": _joined_hashes("", found["content"]),
+        "numbers": _joined_hashes("", found["numbers"]),
+        "anchors": _joined_hashes(" ", found["anchors"]),
+        "words": words,
+        "bag": owners.bits(np.uint64(1) << (hashes % 64).astype(np.uint64)),
+        "length": np.minimum(found["length"], _MOST),
+        "content": np.minimum(content, _MOST),
+        "negations": np.minimum(found["negations"], _MOST),
+        "only_numbers": (numbers > 0) & (numbers >= content),
     }
+
+
+def _of_spelling(keys: list[str], texts: list[str], known: Language) -> dict[str, Any]:
+    column, (letters,) = pa.array(keys), TRAITS["letters"].shape
+    return {
+        "kanji": pc.count_substring_regex(column, _KANJI),
+        "digits": pc.match_substring_regex(column, r"\p{Nd}"),
+        "letters": np.array(keys, f"U{letters}").view(np.uint32).reshape(-1, letters),
+        "characters": _lengths(keys),
+        "capital": list(map(operator.ne, texts, map(str.lower, texts))),
+        "is_country": list(map(known.countries.__contains__, keys)),
+        "is_nationality": list(map(known.nationalities.__contains__, keys)),
+    }
+
+
+def _of_contrasts(keys: list[str], contents: Sequence[list[str]], known: Language) -> dict[str, Any]:
+    contrasts, frames, sides = known.contrasts, [], []
+    contrasting = contrasts.keys()
+    for key, content in zip(keys, contents):
+        if key not in contrasts and contrasting.isdisjoint(content):
+            frames.append("".join(content))
+            sides.append("")
+            continue
+        places = [contrasts[key]] if key in contrasts else list(map(contrasts.get, content))
+        frames.append("".join(f"<{place.line}>" if place else word for word, place in zip(content or [key], places)))
+        sides.append("".join(str(place.side) for place in places if place))
+    return {"frame": _hashes(frames), "sides": _hashes(sides)}

@@ -12,8 +12,10 @@ from typing import Any
 import duckdb
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from ppdb.builders.runtime.ragged import starts_of
+from ppdb.builders.runtime.groups import by_equality
+from ppdb.builders.runtime.ragged import python_texts, starts_of
 
 _BATCH_ROWS = 1 << 18
 
@@ -39,16 +41,28 @@ class Arrays:
     def strings(self, table: str, column: str, rows: np.ndarray | range) -> list[str]:
         batches = self.table(table)[column]
         if isinstance(rows, range):
-            return batches.slice(rows.start, len(rows)).to_pylist()
-        # Taking from all the batches at once would copy them into one.
+            return python_texts(batches.slice(rows.start, len(rows)))
         distinct, places = np.unique(rows, return_inverse=True)
-        found = []
+        return self.texts(table, column, distinct).to_numpy()[places].tolist()
+
+    def texts(self, table: str, column: str, ordered: np.ndarray) -> pa.ChunkedArray:
+        """The same as Arrow's, for rows that are in order. Taking from all the batches at once would copy them."""
+        batches = self.table(table)[column]
+        firsts = starts_of([len(batch) for batch in batches.chunks])
+        parts = np.split(ordered, np.searchsorted(ordered, firsts[1:]))
+        taken = [batch.take(some - first) for batch, some, first in zip(batches.chunks, parts, firsts) if len(some)]
+        return pa.chunked_array(taken, batches.type)
+
+    def rows_of(self, table: str, column: str, texts: pa.Array | pa.ChunkedArray) -> np.ndarray:
+        """The row that has each text, or -1. The column is searched for them, since an index of it could be large."""
+        groups, distinct = by_equality(texts)
+        rows = np.full(groups.size, -1, np.int32)
         first = 0
-        for batch in batches.chunks:
-            start, end = np.searchsorted(distinct, [first, first + len(batch)])
-            found += batch.take(distinct[start:end] - first).to_pylist()
+        for batch in self.table(table)[column].chunks:
+            places = pc.index_in(batch, distinct).fill_null(-1).to_numpy()
+            rows[places[places >= 0]] = first + np.flatnonzero(places >= 0)
             first += len(batch)
-        return np.array(found, object)[places].tolist()
+        return rows[groups.of_rows]
 
 
 class Appender:
@@ -58,6 +72,7 @@ class Appender:
         self.folder = folder
         self._stack = ExitStack()
         self._files: dict[str, Any] = {}
+        self._tables: dict[str, Any] = {}
         self._rows: Counter[str] = Counter()
         self._ends: Counter[str] = Counter()
 
@@ -66,6 +81,10 @@ class Appender:
 
     def __exit__(self, *exception: object) -> None:
         self._stack.close()
+
+    @property
+    def paths(self) -> list[Path]:
+        return [self.folder / f"{name}{'.arrow' if name in self._tables else '.npy'}" for name in self._rows]
 
     def rows(self, name: str) -> int:
         return self._rows[name]
@@ -92,6 +111,14 @@ class Appender:
             starts = starts[1:]
         self.add(**{name: starts})
 
+    def add_part(self, arrays: dict[str, np.ndarray]) -> None:
+        """As `add`, but an array whose name ends in `lengths` extends the `starts` of that name."""
+        for name, part in arrays.items():
+            if name.endswith("lengths"):
+                self.add_starts(name.replace("lengths", "starts"), part)
+            else:
+                self.add(**{name: part})
+
     def add_columns(self, sql: duckdb.DuckDBPyConnection, source: str, **arrays: str | list[str]) -> None:
         """Append SQL expressions over `source`. A list of expressions becomes a matrix."""
         groups = {name: [spec] if isinstance(spec, str) else spec for name, spec in arrays.items()}
@@ -104,12 +131,16 @@ class Appender:
 
     def add_table(self, sql: duckdb.DuckDBPyConnection, name: str, query: str) -> None:
         reader = sql.sql(query).to_arrow_reader(_BATCH_ROWS)
-        if name not in self._files:
-            writer = pa.ipc.new_file(str(self.folder / f"{name}.arrow"), reader.schema)
-            self._files[name] = self._stack.enter_context(writer)
-        for batch in reader:
-            self._files[name].write_batch(batch)
-            self._rows[name] += len(batch)
+        for batch in chain([reader.schema.empty_table()], reader):
+            self.add_rows(name, batch)
+
+    def add_rows(self, name: str, rows: pa.Table | pa.RecordBatch) -> None:
+        if name not in self._tables:
+            writer = pa.ipc.new_file(str(self.folder / f"{name}.arrow"), rows.schema)
+            self._tables[name] = self._stack.enter_context(writer)
+        if len(rows):
+            self._tables[name].write(rows)
+        self._rows[name] += len(rows)
 
 
 def save_arrays(path: Path, **arrays: Any) -> None:

@@ -23,13 +23,6 @@ def make_and_join(
     space.make(label, task, [(part, *call) for part, call in zip(parts, calls)], **options)
     with Appender(folder) as files:
         for part in parts:
-            _append(files, part)
+            # Windows and NFS can't delete a folder while a file in it is mapped, so no name may hold the arrays.
+            files.add_part(load_named(part))
     space.discard(scratch)
-
-
-def _append(files: Appender, part: Path) -> None:
-    """The part is unmapped on return. Windows and NFS can't delete a folder while a file in it is mapped."""
-    arrays = load_named(part)
-    files.add(**arrays)
-    if "lengths" in arrays:
-        files.add_starts("starts", arrays["lengths"])

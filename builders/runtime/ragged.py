@@ -50,10 +50,28 @@ def from_strings(strings: Sequence[str]) -> Ragged:
     return Ragged(np.frombuffer(bytearray().join(encoded), np.uint8), starts_of(list(map(len, encoded))))
 
 
+def from_texts(texts: pa.Array | pa.ChunkedArray) -> Ragged:
+    """The same for Arrow's strings."""
+    whole = (texts.combine_chunks() if isinstance(texts, pa.ChunkedArray) else texts).cast(pa.large_binary())
+    _, starts, values = whole.buffers()
+    starts = np.frombuffer(starts, np.int64, len(whole) + 1, 8 * whole.offset) if len(whole) else np.zeros(1, np.int64)
+    return Ragged(np.frombuffer(values or b"", np.uint8).copy(), starts.copy())
+
+
+def python_texts(texts: pa.Array | pa.ChunkedArray) -> list[Any]:
+    """Several times quicker than `to_pylist`."""
+    return texts.to_numpy(zero_copy_only=False).tolist()
+
+
+def write_table(path: Path, table: pa.Table) -> None:
+    """For a file that is read whole. Dictionaries and statistics would take longer to make than they save."""
+    pq.write_table(table, path, compression="zstd", use_dictionary=False, write_statistics=False)
+
+
 def read_table(path: Path, columns: Sequence[str] | None = None) -> pa.Table:
     """One Parquet file. Up to pyarrow 22, `pq.read_table` takes a folder such as `src=x/` in its path for a column."""
     with pq.ParquetFile(path) as file:
-        return file.read(columns)
+        return file.read(columns, use_threads=False)
 
 
 def read_matching(path: Path, filters: Any, columns: Sequence[str] | None = None) -> pa.Table:
@@ -67,4 +85,4 @@ def read_ragged(path: Path, *columns: str) -> list[Ragged]:
 
 
 def write_ragged(path: Path, **columns: Ragged) -> None:
-    pq.write_table(pa.table({name: column.arrow() for name, column in columns.items()}), path)
+    pq.write_table(pa.table({name: column.arrow() for name, column in columns.items()}), path, compression="zstd")

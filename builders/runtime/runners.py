@@ -1,5 +1,6 @@
 """Who runs a stage's tasks: this process, its threads, or child processes. cluster.py adds Dask."""
 
+import operator
 import os
 import pickle
 import subprocess
@@ -8,11 +9,13 @@ import threading
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from functools import partial
 from typing import Any, TypeVar
 
 from ppdb.builders.runtime import memory
+from ppdb.builders.runtime.slots import Stopped
 from ppdb.errors import ResourceError
 
 T = TypeVar("T")
@@ -32,46 +35,20 @@ def in_order(submit: Callable[[Job[T]], Any], jobs: Iterable[Job[T]], ahead: Cal
         yield waiting.popleft().result()
 
 
-def on_threads(jobs: Iterable[Job[T]], workers: int) -> Iterator[T]:
+def on_threads(jobs: Iterable[Job[T]], workers: int, stop: Callable[[], None] = lambda: None) -> Iterator[T]:
+    """Unless every result is taken, `stop` is called, and then the jobs that are running are waited for."""
     pool = ThreadPoolExecutor(workers)
     try:
-        yield from in_order(pool.submit, jobs, lambda: 2 * workers)
+        yield from in_order(pool.submit, jobs, lambda: 2 * workers + 1)
+    except BaseException:
+        stop()
+        raise
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def on_processes(jobs: Iterable[Job[T]], workers: int) -> Iterator[T]:
-    """The processes end with the jobs, so that the next stage has their memory."""
-    with closing(Processes(workers)) as processes:
-        yield from processes.run(jobs)
-
-
 class Processes:
-    """Workers that can serve several stages. Each takes a second or two to load its libraries."""
-
-    def __init__(self, workers: int) -> None:
-        self.workers = workers
-        self._pool, self._children = ThreadPoolExecutor(workers), _Children()
-
-    def run(self, jobs: Iterable[Job[T]]) -> Iterator[T]:
-        """Unless every result is taken, the workers are killed: a job must not write after its stage has failed."""
-        try:
-            yield from in_order(self._submit, jobs, lambda: 2 * self.workers + 1)
-        except BaseException:
-            self.close()
-            raise
-
-    def _submit(self, job: Job[T]) -> "Future[T]":
-        return self._pool.submit(self._children.run, job)
-
-    def close(self) -> None:
-        self._children.kill()
-        self._pool.shutdown(cancel_futures=True)
-        self._children.close()
-
-
-class _Children:
-    """A child process for each thread that asks, with a pipe each way.
+    """A child process for each job that runs at once, with a pipe each way. Each takes a second or two to start.
 
     The pools of multiprocessing and loky share semaphores with their workers, and an interrupt at the wrong moment
     leaks those or crashes the pool's thread. Here nothing is shared, so stopping is killing. Interrupts reach only
@@ -79,46 +56,62 @@ class _Children:
     """
 
     def __init__(self) -> None:
-        self._by_thread: dict[int, Any] = {}
+        self._children: list[Any] = []
+        self._idle: list[Any] = []
         self._lock = threading.Lock()
         self._is_killed = False
 
+    @property
+    def started(self) -> int:
+        return len(self._children)
+
     def run(self, job: Job[T]) -> T:
-        child = self._own()
+        child = self._take()
         try:
             child.stdin.write(pickle.dumps(job))
             child.stdin.flush()
             result, error = pickle.load(child.stdout)
         except (OSError, EOFError, pickle.UnpicklingError):
+            if self._is_killed:
+                raise Stopped from None
             raise ResourceError(
                 "a worker died, probably for lack of memory; run again with a lower --memory or fewer --workers "
                 "to go on"
             ) from None
+        self._idle.append(child)
         if error:
             raise error
         return result
 
-    def _own(self) -> Any:
-        thread = threading.get_ident()
+    def _take(self) -> Any:
         with self._lock:
             if self._is_killed:
-                raise ResourceError("the workers were stopped; run again to go on")
-            if thread not in self._by_thread:
-                self._by_thread[thread] = _start_child()
-            return self._by_thread[thread]
+                raise Stopped
+            if self._idle:
+                return self._idle.pop()
+            self._children.append(_start_child())
+            return self._children[-1]
 
     def kill(self) -> None:
         with self._lock:
             self._is_killed = True
-            for child in self._by_thread.values():
+            for child in self._children:
                 child.kill()
 
     def close(self) -> None:
-        for child in self._by_thread.values():
+        """No job may be running."""
+        self.kill()
+        for child in self._children:
             with suppress(OSError):  # A job may have been half sent.
                 child.stdin.close()
             child.stdout.close()
             child.wait()
+
+
+def on_processes(jobs: Iterable[Job[T]], workers: int, in_turn: Callable[[Job[T]], T] = operator.call) -> Iterator[T]:
+    """On processes of their own. `in_turn` is given each job, and calls it when it may start."""
+    with closing(Processes()) as own:
+        yield from on_threads((partial(in_turn, partial(own.run, job)) for job in jobs), workers, own.kill)
 
 
 def _start_child() -> "subprocess.Popen[bytes]":

@@ -5,20 +5,21 @@ import json
 import os
 import shutil
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
-from contextlib import AbstractContextManager, ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
-from itertools import chain, islice
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, TypeVar
 
 import loky
 from tqdm import tqdm
 
-from ppdb.builders.runtime import memory, runners
+from ppdb.builders.runtime import memory
 from ppdb.builders.runtime.ledger import Checksum, Ledger, checksum
+from ppdb.builders.runtime.scheduling import Scheduler
 from ppdb.builders.runtime.sql import Connection, connect, create_views
 from ppdb.errors import InputError
 from ppdb.io.files import replacing
@@ -83,14 +84,6 @@ def check_workers(workers: int | None) -> None:
         raise InputError(f"cannot run with {workers} workers; give 1 or more")
 
 
-class Cluster(Protocol):
-    """Other machines that run the tasks."""
-
-    def threads(self) -> int: ...
-
-    def run(self, jobs: Iterable[Callable[[], T]]) -> Iterator[T]: ...
-
-
 class Workspace:
     """Runs stages in a folder. One that finished with the same inputs and settings, and is intact, isn't run again."""
 
@@ -102,10 +95,12 @@ class Workspace:
         self.workers: int = workers or loky.cpu_count()
         self.progress = progress
         self.memory = memory.Budget(memory_mb or memory.default_limit(self.workers))
-        self.cluster: Cluster | None = None
+        self.scheduler = Scheduler(self.workers, self.memory)
         self.seconds: dict[str, float] = {}
+        # Held by the stage whose model is loaded. There is room for only one.
+        self.model_turn = threading.Lock()
         self._ledgers: dict[Path, Ledger] = {}
-        self._kept: runners.Processes | None = None
+        self._stage_locks: dict[Path, threading.Lock] = {}
 
     def say(self, message: str) -> None:
         if self.progress:
@@ -130,7 +125,13 @@ class Workspace:
         Of an earlier try, `work` finds only what `make` wrote or `keep` entered.
         """
         folder = self.root / stage_name(label.split()[0], fingerprint(code_digest(), label, inputs))
-        if folder not in self._ledgers or self._ledgers[folder].facts is None:
+        # Stages that overlap may both need this one.
+        with self._stage_locks.setdefault(folder, threading.Lock()):
+            return self._finished(label, folder, work)
+
+    def _finished(self, label: str, folder: Path, work: Callable[[Path], dict[str, Any] | None]) -> Stage:
+        is_new = folder not in self._ledgers or self._ledgers[folder].facts is None
+        if is_new:
             self._ledgers[folder] = Ledger(folder)
             if self._ledgers[folder].was_damaged:
                 self.say(f"{label}: some of its files were lost or changed, so it is redone")
@@ -140,7 +141,7 @@ class Workspace:
                 for leftover in folder.rglob(".*.tmp"):
                     leftover.unlink(missing_ok=True)
                 ledger.finish(work(folder) or {})
-        elif label not in self.seconds:
+        elif is_new:
             self.say(f"{label:<28}   reused")
         return Stage(label, folder, ledger.facts or {}, tuple(folder / name for name in sorted(ledger.files)))
 
@@ -177,38 +178,21 @@ class Workspace:
         Use `threads` for kernels that release the GIL. `megabytes` is what one task holds, and `most` how many
         may run here at once, if not `workers`.
         """
-        jobs: Iterator[Callable[[], T]] = (partial(task, *call) for call in calls)
-        first = list(islice(jobs, most or self.workers))
-        fitting = self.memory.tasks(megabytes + memory.PROCESS * (not threads))
-        workers = min(len(first), fitting)
-        jobs = chain(first, jobs)
-        if self.cluster:
-            results = self.cluster.run(jobs)
-        elif workers <= 1:
-            results = (job() for job in jobs)
-        elif threads:
-            results = runners.on_threads(jobs, workers)
-        elif self._kept and self._kept.workers <= min(fitting, most or fitting):
-            results = self._kept.run(jobs)
-        else:
-            results = runners.on_processes(jobs, workers)
-        try:
+        jobs = (partial(task, *call) for call in calls)
+        with closing(self.scheduler.run(jobs, threads, megabytes, most)) as results:
             yield from self.bar(results, label, total=len(calls) if isinstance(calls, Sized) else None)
-        finally:
-            results.close()  # type: ignore[attr-defined]
 
-    @contextmanager
-    def keeping_workers(self) -> Iterator[None]:
-        """The stages in this block share their worker processes. Use it where this process needs little memory."""
-        with closing(runners.Processes(self.workers)) as self._kept:
-            try:
-                yield
-            finally:
-                self._kept = None
+    def together(self, *steps: Callable[[], Any]) -> list[Any]:
+        """Call functions that run stages, side by side, so that one uses the cores that another leaves idle."""
+        return self.scheduler.together(steps)
+
+    def each(self, step: Callable[[Any], T], items: Iterable[Any]) -> list[T]:
+        """The same for one function and several arguments."""
+        return self.together(*(partial(step, item) for item in items))
 
     def call(self, task: Callable[..., T], *arguments: Any) -> T:
         """Run one function where the tasks run."""
-        return next(self.cluster.run([partial(task, *arguments)])) if self.cluster else task(*arguments)
+        return self.scheduler.call(partial(task, *arguments))
 
     def make(
         self,
@@ -218,8 +202,8 @@ class Workspace:
         outputs: int = 1,
         **options: Any,
     ) -> None:
-        """Run `task(*call)` unless it has been run. A call begins with the paths of its `outputs`."""
-        missing = ((task, call[:outputs], call[outputs:]) for call in calls if not self.has(call[0]))
+        """Run `task(*call)` unless it has been run. A call begins with the paths of its `outputs`, or one list."""
+        missing = ((task, call[:outputs], call[outputs:]) for call in calls if not self.has(_paths(call[:outputs])[0]))
         for written in self.map(label, _write_whole, list(missing) if isinstance(calls, Sized) else missing, **options):
             self._ledger(next(iter(written))).record(written)
 
@@ -227,7 +211,7 @@ class Workspace:
         self, label: str, task: Callable[..., None], folder: Path, calls: Iterable[tuple[Any, ...]], **options: Any
     ) -> list[Path]:
         """`make` a shard of `folder` for each call."""
-        folder.mkdir(exist_ok=True)
+        folder.mkdir(parents=True, exist_ok=True)
         shards: list[Path] = []
 
         def numbered() -> Iterator[tuple[Any, ...]]:
@@ -238,11 +222,14 @@ class Workspace:
         self.make(label, task, list(numbered()) if isinstance(calls, Sized) else numbered(), **options)
         return shards
 
-    def sql(self) -> AbstractContextManager[Connection]:
-        """A DuckDB connection that spills into the work folder."""
+    @contextmanager
+    def sql(self) -> Iterator[Connection]:
+        """A DuckDB connection that spills into the work folder. No task may be waited for while it is open."""
         limit = self.memory.for_sql()
         threads = max(1, min(self.workers, limit // 300))
-        return connect(threads, limit, self.root / stage_name("spill", os.urandom(8).hex()))
+        spill = self.root / stage_name("spill", os.urandom(8).hex())
+        with self.scheduler.slot(limit), connect(threads, limit, spill) as connection:
+            yield connection
 
     def rows(self, query: str, files: Sequence[Path]) -> Iterator[tuple[Any, ...]]:
         """Stream the rows of a query on the view `shards` of these files; with no file there are none."""
@@ -269,9 +256,14 @@ def remove_stage(folder: Path) -> None:
     shutil.rmtree(doomed)
 
 
-def _write_whole(task: Callable[..., None], outputs: Sequence[Path], arguments: Sequence[Any]) -> dict[Path, Checksum]:
+def _paths(outputs: Sequence[Any]) -> Sequence[Path]:
+    return outputs[0] if isinstance(outputs[0], list) else outputs
+
+
+def _write_whole(task: Callable[..., None], outputs: Sequence[Any], arguments: Sequence[Any]) -> dict[Path, Checksum]:
     """Dask may run a task twice, so an output appears whole or not at all."""
+    paths = _paths(outputs)
     with ExitStack() as stack:
-        scratches = [stack.enter_context(replacing(output)) for output in outputs]
-        task(*scratches, *arguments)
-        return {output: checksum(scratch) for output, scratch in zip(outputs, scratches)}
+        scratches = [stack.enter_context(replacing(path)) for path in paths]
+        task(*(scratches if paths is outputs else [scratches]), *arguments)
+        return {path: checksum(scratch) for path, scratch in zip(paths, scratches)}

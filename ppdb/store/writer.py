@@ -4,7 +4,6 @@ import hashlib
 import os
 import zlib
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,6 +16,7 @@ from ppdb.io.files import replacing
 from ppdb.store import pages
 from ppdb.store.reader import FORMAT, KINDS, MAX_TABLES, META_KEY, META_TABLE, Occurrence, sentence_key, table_name
 
+SCORE_DIGITS = 6
 _BATCH = 20_000
 
 Item = tuple[bytes, bytes]
@@ -47,38 +47,11 @@ class Record(NamedTuple):
     size: int
 
 
-class Figures(NamedTuple):
-    """All of a list but its texts, so that the entries of a phrase's forms can share it."""
-
-    scores: list[float]
-    tags: Sequence[int]
-    details: bytes
-
-    def pack(self, key: str, weight: float, texts: Sequence[str]) -> Record:
-        entry = msgpack.packb([texts, self.scores, self.tags, round(weight)])
-        return Record(key.encode(), entry, self.details, len(texts))
-
-
-def figures_of(paraphrases: Sequence[Listed]) -> Figures:
-    _, scores, tags, *details = zip(*paraphrases)
-    return Figures(list(map(_rounded, scores)), tags, msgpack.packb(details, use_single_float=True))
-
-
 def pack(key: str, weight: float, paraphrases: Sequence[Listed]) -> Record:
     """Pack paraphrases that are in rank order. `weight` says how well attested the phrase is."""
-    return figures_of(paraphrases).pack(key, weight, [item.text for item in paraphrases])
-
-
-@lru_cache(1 << 8)
-def _rounded(score: float) -> float:
-    """The entries of a phrase's forms are packed one after another, and have the same scores."""
-    return float(f"{score:.6g}")
-
-
-def unpack(record: Record) -> tuple[int, list[Listed]]:
-    """The weight and the paraphrases that `pack` was given."""
-    *columns, weight = msgpack.unpackb(record.entry)
-    return weight, list(map(Listed._make, zip(*columns, *msgpack.unpackb(record.details))))
+    texts, scores, tags, *details = zip(*paraphrases)
+    entry = msgpack.packb([texts, [float(f"{score:.{SCORE_DIGITS}g}") for score in scores], tags, round(weight)])
+    return Record(key.encode(), entry, msgpack.packb(details, use_single_float=True), len(texts))
 
 
 def pack_examples(key: str, occurrences: Sequence[Occurrence]) -> Item:

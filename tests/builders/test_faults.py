@@ -36,12 +36,14 @@ def ending(process):
 
 
 @pytest.mark.parametrize(
-    "number, workers, moment", [(signal.SIGINT, 2, "tokenise-*/part-*"), (signal.SIGTERM, 1, "graph-*/scratch/keyed")]
+    "number, workers, moment", [(signal.SIGINT, 2, "tokenise-*/part-*"), (signal.SIGTERM, 1, "graph-*/keyed/0")]
 )
 def test_a_signal(tmp_path, corpus, previous, number, workers, moment):
     build = start(tmp_path, corpus, workers, env=pausing_at(moment))
-    wait_for_pause(tmp_path, moment, build)
+    go_on = wait_for_pause(tmp_path, moment, build)
     os.killpg(build.pid, number)
+    # The paused stage may be on a thread that the build waits for.
+    go_on()
     assert ending(build) == (130, "interrupted; no database was changed, and the same command goes on from here")
 
 

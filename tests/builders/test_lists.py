@@ -8,11 +8,9 @@ import pytest
 from ppdb import tags
 from ppdb.builders.dictionary.glosses import gloss_phrase
 from ppdb.builders.rank import rules
-from ppdb.builders.rank.forms import Ranked, merge_entries
 from ppdb.builders.rank.traits import traits_of
 from ppdb.lang import Language, language, wordlists
 from ppdb.lang.ja import conjugation as japanese
-from ppdb.store.writer import Listed, pack
 
 
 def texts(db, phrase, **options):
@@ -144,9 +142,3 @@ def test_threads_may_share_a_stemmer():
             assert list(pool.map(Language("de").base, words)) == expected
     finally:
         sys.setswitchinterval(interval)
-
-
-def test_entries_of_one_key_and_base_form_merge_the_same_in_any_order():
-    lists = [[Listed("check", 0.5, sense=1)], [Listed("edited", 0.4, sense=1)]]
-    group = [Ranked(pack("proof read", 1, listed), "proof-read") for listed in lists]
-    assert merge_entries("en", [group], 30) == merge_entries("en", [group[::-1]], 30)

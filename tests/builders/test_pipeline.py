@@ -48,7 +48,7 @@ def test_the_worker_count_changes_no_byte(tmp_path, corpus, jmdict, build, monke
 def test_a_changed_setting_reruns_only_what_depends_on_it(corpus, build):
     assert {"hmm ja-en", "graph en"} < set(build(*corpus).seconds)
     assert set(build(*corpus).seconds) == {"store"}
-    assert set(build(*corpus, keep=1).seconds) == {"rank ja", "rank en", "examples ja", "examples en", "store"}
+    assert set(build(*corpus, keep=1).seconds) == {"rank ja", "rank en", "examples", "store"}
 
 
 def test_a_tsv_or_several_corpora_give_the_same_lists(tmp_path, corpus, build):

@@ -1,7 +1,8 @@
 import numpy as np
 
 from ppdb.builders.pivot import edges
-from ppdb.builders.pivot.graph import Graph, build_graph
+from ppdb.builders.pivot.gathering import build_graph
+from ppdb.builders.pivot.graph import Graph
 from ppdb.builders.pivot.pivoting import propose
 from ppdb.builders.rank import lists
 from ppdb.builders.rank.lexicon import Lexicon

@@ -137,6 +137,17 @@ def test_a_slip_is_placed_by_a_dry_run_and_a_build(tmp_path, run):
         assert "ja is 1 line late" in warning and abs(int(warning.split("line ")[1].split(":")[0]) - 101) < 10
 
 
+def test_a_fault_that_runs_through_several_shards_is_reported_once(tmp_path, run, monkeypatch):
+    monkeypatch.setattr(bitext, "SHARD_PAIRS", 200)
+    ja, en = map(list, zip(*samples.sentence_pairs(900)))
+    pairs = list(zip(ja, en[:250] + en[251:]))
+    for place in (30, 830):
+        pairs[place] = pairs[place][::-1]
+    notes = run(*BUILD, *write_corpus(tmp_path, pairs)).stderr.splitlines()
+    swapped, slipped = (line for line in notes if line.startswith("warning"))
+    assert "line 31: the sides are swapped here and in 1 more" in swapped and "ja is 1 line late" in slipped
+
+
 def warnings(pairs, languages=("ja", "en")):
     screen = PairFilter(languages, None)
     for _ in screen.rows([Feed("x", lambda: ((*pair, n, 1.0) for n, pair in enumerate(pairs, 1)))]):

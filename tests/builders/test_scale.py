@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections import Counter
 from contextlib import ExitStack
 
 import pytest
@@ -14,8 +15,9 @@ import pytest
 import ppdb
 from ppdb.builders.align.em import shuffle
 from ppdb.builders.corpus import bitext
+from ppdb.builders.phrases import token_rules
 from ppdb.builders.pivot import pivoting
-from ppdb.builders.runtime import grouping, memory
+from ppdb.builders.runtime import buckets
 from ppdb.builders.runtime.workspace import Workspace
 from ppdb.io.links import format_links
 from tests import samples
@@ -33,15 +35,21 @@ def expected(tmp_path_factory, corpus):
 
 
 def test_how_the_rows_are_cut_to_fit_in_memory_changes_no_byte(tmp_path, corpus, jmdict, built, monkeypatch):
-    monkeypatch.setattr(grouping, "_ROWS_PER_MEGABYTE", 2)
-    monkeypatch.setattr(grouping, "_BATCH_ROWS", 40)
-    monkeypatch.setattr(memory.Budget, "for_sql", lambda self: 250)
+    monkeypatch.setattr(buckets, "ROWS", 300)
     monkeypatch.setattr(shuffle, "RANGE_ENTRIES", 100)
     monkeypatch.setattr(pivoting, "SHARD_PHRASES", 50)
-    cuts, cut = [], grouping._cut
-    monkeypatch.setattr(grouping, "_cut", lambda *arguments: cuts.append(cut(*arguments)) or cuts[-1])
+    monkeypatch.setattr(token_rules, "_TASK_TYPES", 30)
+    most, deal = Counter(), buckets.deal
+
+    def counting(path, table, places, count):
+        stage = next(part for part in path.parts if part.endswith(".stage")).split("-")[0]
+        most[stage] = max(most[stage], count)
+        deal(path, table, places, count)
+
+    monkeypatch.setattr(buckets, "deal", counting)
     report = ppdb.build("ja", corpus, dictionaries=jmdict, method="statistical", db=tmp_path / "x.ppdb", workers=1)
-    assert report.path.read_bytes() == built.read_bytes() and max(map(len, cuts)) > 3
+    assert report.path.read_bytes() == built.read_bytes()
+    assert min(most[stage] for stage in ("graph", "rank", "examples")) > 3
 
 
 def test_the_memory_bound_limits_the_tasks_that_run_at_once(tmp_path):
@@ -58,7 +66,14 @@ def test_a_bad_memory_size_is_refused(corpus, refused, size, cause):
 
 
 def test_a_build_killed_again_and_again_ends_the_same(tmp_path, corpus, expected):
-    moments = ["tokenise-*/part-000002*", "hmm-*/training/step-2/counts-3", "graph-*/tags.npy", "examples-*/chosen"]
+    moments = [
+        "read-*/all/part-000002*",
+        "hmm-*/training/step-2/counts-3",
+        "graph-*/keyed/0",
+        "graph-*/tags.npy",
+        "rank-*/lists/part-000001*",
+        "examples-*/ja/examples/part-*",
+    ]
     for moment in moments:
         words = build_command(tmp_path, corpus, "--workers", "1")
         with subprocess.Popen(words, stderr=subprocess.DEVNULL, env=pausing_at(moment)) as build:
@@ -67,12 +82,14 @@ def test_a_build_killed_again_and_again_ends_the_same(tmp_path, corpus, expected
         unpause()
         assert not (tmp_path / "x.ppdb").exists()
         if moment == moments[0]:
-            first = next((tmp_path / "work").glob("tokenise-*/part-000000*"))
-            written = first.stat().st_mtime_ns
+            ledger = next((tmp_path / "work").glob("read-*")) / "ledger"
+            assert b"all/part-000000" in ledger.read_bytes()
     notes = subprocess.run(
         build_command(tmp_path, corpus, "--workers", "1"), capture_output=True, text=True, check=True
     ).stderr
-    assert (tmp_path / "x.ppdb").read_bytes() == expected and first.stat().st_mtime_ns == written
+    assert (tmp_path / "x.ppdb").read_bytes() == expected
+    written = [line for line in ledger.read_bytes().splitlines() if b"wrote" in line and b"all/part-000000" in line]
+    assert len(written) == 1
     assert notes.startswith("estimated from scratch: about ") and "the work folder " in notes
     assert "lost or changed" not in notes
 

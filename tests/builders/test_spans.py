@@ -4,13 +4,14 @@ import random
 from collections import Counter
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
 import ppdb
 from ppdb import tags
 from ppdb.builders.rank import neighbours, ranker, rules
 from ppdb.builders.rank.traits import traits_of
-from ppdb.builders.runtime.ragged import from_strings
+from ppdb.builders.runtime.hashes import polynomials, text_hashes
 from ppdb.lang import language
 from tests import samples
 
@@ -148,12 +149,12 @@ def test_neighbours_are_counted_as_a_plain_search_counts_them():
                     expected[phrases.index(text), 1, sentence[end] + 1 if end < len(sentence) else 0] += 1
 
     types = np.concatenate(sentences)
-    hashes = neighbours._hash_texts(from_strings(phrases))[:, 0]
-    spelt = neighbours._hash_texts(from_strings(words))[types]
+    hashes, spelt = text_hashes(pa.array(phrases)), polynomials(pa.array(words))[types]
     tally = neighbours._Tally(np.zeros((5, 2, 5), np.uint32), np.zeros((5, 2), np.uint64), np.zeros((5, 2), np.int32))
-    starts, order = np.cumsum([0, *map(len, sentences)]), np.argsort(hashes)
-    votes = np.column_stack([spelt[:, 0]] * 2)
-    neighbours._scan(tally, hashes[order], order, starts, spelt, np.ones(len(types), bool), types + 1, votes)
+    starts, order = np.cumsum([0, *map(len, sentences)]), np.argsort(hashes).astype(np.int32)
+    places, beside = neighbours._scan(hashes[order], starts, spelt, np.ones(len(types), bool))
+    votes = np.ones((len(types) + 1, 2), np.uint64)
+    neighbours._add(tally, neighbours._Seen(order[places], beside, np.append(types + 1, 0).astype(np.uint8), votes))
     assert {place: count for place, count in np.ndenumerate(tally.classes) if count} == expected
 
 

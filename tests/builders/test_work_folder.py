@@ -68,7 +68,7 @@ def test_a_purge_of_the_large_files(folder, finished, build):
 
 def test_a_changed_setting_does_not_build_on_damaged_arrays(folder, finished, build):
     expected = build(folder, keep=2).path.read_bytes()
-    next((folder / "work").glob("graph-*/weights.npy")).unlink()
+    next((folder / "work").glob("graph-*/kind_weights.npy")).unlink()
     next((folder / "work").glob("traits-*/traits.npy")).write_bytes(b"")
     assert build(folder).path.read_bytes() == (finished / "x.ppdb").read_bytes() != expected
 
@@ -94,9 +94,9 @@ def test_damage_to_a_stage_that_was_interrupted(tmp_path, finished, build, monke
 def test_a_shard_lost_while_the_build_runs_is_an_error_and_then_redone(folder, finished, build, monkeypatch):
     publish = examples.collect_examples
 
-    def purging(space, lang, corpora, ranked):
-        stage = publish(space, lang, corpora, ranked)
-        ranked.shards()[0].unlink()
+    def purging(space, corpora, ranked):
+        stage = publish(space, corpora, ranked)
+        ranked["ja"].shards()[0].unlink()
         return stage
 
     with monkeypatch.context() as patch, pytest.raises(ppdb.ResourceError, match="lost or changed.*run again"):

@@ -77,3 +77,34 @@ def _number(
             cell += LANES
         counts[word] = size - before_word
     return pairs, partners[:size], counts
+
+
+def narrowed(pairs: np.ndarray, src: Ragged, batches: Batches, firsts: np.ndarray) -> np.ndarray:
+    """For the disk: each cell's word pair counted from its source word's first, which mostly fits in two bytes."""
+    places = np.empty(len(pairs), np.uint16 if np.diff(firsts).max(initial=0) < 1 << 16 else np.uint32)
+    _shift(pairs, places, src, batches, -firsts)
+    return places
+
+
+def widened(places: np.ndarray, src: Ragged, batches: Batches, firsts: np.ndarray) -> np.ndarray:
+    pairs = np.empty(len(places), np.uint32)
+    _shift(places, pairs, src, batches, firsts)
+    return pairs
+
+
+@kernel
+def _shift(cells: np.ndarray, shifted: np.ndarray, src: Ragged, batches: Batches, by_word: np.ndarray) -> None:
+    """Add to each cell its source word's number. Padding stays 0."""
+    added = np.zeros(LANES, np.int32)
+    for batch in range(len(batches.rows)):
+        rows, cell = batches.lengths[batch, 0].max(), batches.starts[batch]
+        columns = batches.lengths[batch, 1].max()
+        for i in range(rows):
+            for lane in range(LANES):
+                if i < batches.lengths[batch, 0, lane]:
+                    added[lane] = by_word[src.values[src.starts[batches.rows[batch, lane]] + i]]
+            for _ in range(columns):
+                for lane in range(LANES):
+                    at = np.uint64(cell + lane)
+                    shifted[at] = cells[at] + added[lane] * (cells[at] > 0)
+                cell += LANES

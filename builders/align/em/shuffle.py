@@ -1,16 +1,19 @@
 """Summing word pairs' counts over all shards, without ever holding the whole lexicon.
 
 A shard lists its word pairs by source word, so a range of source words is one slice of each shard's files. A
-task adds up its slices in shard order, and writes the sums back in the same layout for the next E-step to read.
+task adds up its slices in shard order, and the next E-step looks up the sums of its shard's pairs.
 """
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from ppdb.builders.align.listed import pair_codes
+from ppdb.builders.align.stem_vectors import Likeness
 from ppdb.builders.runtime.arrays import Arrays, is_in, load_arrays, save_arrays
+from ppdb.builders.runtime.groups import Groups
 from ppdb.builders.runtime.ragged import starts_of
 from ppdb.kernels import kernel
 
@@ -32,24 +35,29 @@ def read_slice(path: Path, dtype: type, span: np.ndarray, width: int) -> np.ndar
 
 def number_range(
     output: Path,
-    indexes: Sequence[Path],
+    layouts: Sequence[Path],
+    partners: Sequence[Path],
     spans: np.ndarray,
     twins: np.ndarray,
     first: int,
     size: int,
     listed: Arrays | None,
+    likeness: Likeness | None,
 ) -> None:
-    """Give equal word pairs one number. An index has (source word, target word) rows, and `spans[shard]` bounds ours.
+    """Give equal word pairs one number. `spans[shard]` bounds the range's pairs among a shard's.
 
     `twins` are the target words spelt like the source words from `first` on, and `size` counts the target words.
     `listed` has the dictionaries' pairs.
     """
-    entries = np.concatenate([read_slice(path, np.int32, span, 2) for path, span in zip(indexes, spans)])
+    entries = np.concatenate(list(map(_word_pairs, layouts, partners, spans)))
     runs = np.append(np.flatnonzero(np.diff(entries[:, 0], prepend=-1)), len(entries))
     numbers, distinct = _number(entries, runs, np.argsort(entries[runs[:-1], 0], kind="stable"), size)
     same = np.flatnonzero(twins[entries[:, 0] - first] == entries[:, 1])
     identical, places = np.unique(numbers[same], return_index=True)
     rows, trust = _find_listed(entries, numbers, listed)
+    factors = np.zeros(0, np.float32)
+    if likeness:
+        factors = likeness(*entries[Groups(numbers, distinct).any_row()].T)
     save_arrays(
         output,
         numbers=numbers,
@@ -59,7 +67,14 @@ def number_range(
         listed=numbers[rows],
         listed_words=entries[rows],
         trust=trust,
+        factors=factors,
     )
+
+
+def _word_pairs(layout: Path, partners: Path, span: np.ndarray) -> np.ndarray:
+    """(source word, target word) rows."""
+    words, firsts = load_arrays(layout, "src_words", "firsts")
+    return np.column_stack([np.repeat(words, np.diff(firsts.clip(*span))), read_slice(partners, np.int32, span, 1)])
 
 
 def _find_listed(entries: np.ndarray, numbers: np.ndarray, listed: Arrays | None) -> tuple[np.ndarray, np.ndarray]:
@@ -88,19 +103,29 @@ def _number(entries: np.ndarray, runs: np.ndarray, by_word: np.ndarray, words: i
     return numbers, size
 
 
+class Bonuses(NamedTuple):
+    """What is added to the count of a word paired with itself, of a trusted pair, and of every pair."""
+
+    identity: float
+    dictionary: float
+    smoothing: float
+
+
 def sum_range(
-    output: Path, index: Path, counts: Sequence[Path], spans: np.ndarray, width: int, identity: float, dictionary: float
+    output: Path, index: Path, counts: Sequence[Path], spans: np.ndarray, width: int, bonuses: Bonuses
 ) -> None:
-    """`identity` is added to the count of a word paired with itself, and `dictionary` to that of a trusted pair."""
-    numbers, distinct, identical, listed, trust = load_arrays(
-        index, "numbers", "distinct", "identical", "listed", "trust"
+    numbers, distinct, identical, listed, trust, factors = load_arrays(
+        index, "numbers", "distinct", "identical", "listed", "trust", "factors"
     )
     totals, starts = np.zeros((int(distinct), width), np.float32), starts_of(spans[:, 1] - spans[:, 0])
     for path, span, start, stop in zip(counts, spans, starts, starts[1:]):
         _add(totals, numbers[start:stop], read_slice(path, np.float32, span, width))
-    totals[identical] += identity
-    totals[listed] += dictionary * trust[:, None]
-    output.write_bytes(totals.take(numbers, 0).data)
+    totals[identical] += bonuses.identity
+    totals[listed] += bonuses.dictionary * trust[:, None]
+    totals += bonuses.smoothing
+    if len(factors):
+        totals *= factors[:, None]
+    save_arrays(output, totals=totals)
 
 
 @kernel
@@ -110,6 +135,10 @@ def _add(totals: np.ndarray, numbers: np.ndarray, counts: np.ndarray) -> None:
             totals[numbers[n], column] += counts[n, column]
 
 
-def read_sums(sums: Iterable[Path], spans: np.ndarray, width: int) -> np.ndarray:
-    """One shard's [word pair, direction] sums. `spans[range]` bounds its rows in that range's file."""
-    return np.concatenate([read_slice(path, np.float32, span, width) for path, span in zip(sums, spans)])
+def read_sums(sums: Iterable[Path], ranges: Iterable[Path], spans: np.ndarray) -> np.ndarray:
+    """One shard's [word pair, direction] sums. `spans[range]` bounds its rows in that range's numbering."""
+    parts = []
+    for totals, index, (start, stop) in zip(sums, ranges, spans):
+        numbers = load_arrays(index, "numbers")[0][start:stop]
+        parts.append(load_arrays(totals, "totals")[0].take(numbers, 0))
+    return np.concatenate(parts)

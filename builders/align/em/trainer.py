@@ -2,7 +2,7 @@
 
 Everything lives in one folder, so any machine can run a task and a killed run loses only its unfinished ones:
 
-    cells-N    shard N's layout; cells-pairs-N lists its word pairs until they are numbered
+    cells-N    shard N's layout; cells-pairs-N lists its word pairs' target words until they are numbered
     range-R    the numbering of a range of word pairs (shuffle.py)
     step-K/    iteration K's counts for each shard, their sums for each range, and last its `model`
 """
@@ -15,9 +15,10 @@ from typing import NamedTuple
 import numpy as np
 
 from ppdb.builders.align.em import expect, shuffle
-from ppdb.builders.align.em.cells import Batches, make_batches, number_pairs
+from ppdb.builders.align.em.cells import Batches, make_batches, narrowed, number_pairs, widened
 from ppdb.builders.align.em.expect import CLASS, HMM, IBM2, NULL, SCALE
 from ppdb.builders.align.em.models import JUMPS, MAX_JUMP, MAX_POSITION
+from ppdb.builders.align.stem_vectors import Likeness
 from ppdb.builders.corpus.bitext import SIDES, Bitext
 from ppdb.builders.runtime.arrays import Appender, Arrays, load_arrays, save_arrays
 from ppdb.builders.runtime.ragged import Ragged, read_ragged, starts_of, write_ragged
@@ -61,33 +62,35 @@ Prior = Callable[[Ragged], Ragged]
 
 @dataclass(frozen=True)
 class Task:
-    """One shard under the parameters of the step in the folder `model`; `spans` find its word pairs' sums there."""
+    """One shard under the parameters of the step in the folder `model`; `spans` find its word pairs in the `ranges`."""
 
     cells: Path
     model: Path
+    ranges: list[Path]
     spans: np.ndarray
     kind: int
     recipe: Recipe
     prior: Prior | None
 
     def load(self) -> expect.Shard:
-        src, src_starts, trg, trg_starts, pairs, size = load_arrays(
-            self.cells, "src", "src_starts", "trg", "trg_starts", "pairs", "size"
+        src, src_starts, trg, trg_starts, places, firsts = load_arrays(
+            self.cells, "src", "src_starts", "trg", "trg_starts", "places", "firsts"
         )
         sides, model = (Ragged(src, src_starts), Ragged(trg, trg_starts)), Arrays(self.model / "model")
         words = [model[side][used] for side, used in zip(SIDES, load_arrays(self.cells, *_WORDS))]
         for side in words:
             side[:, NULL] *= self.recipe.null_odds if self.kind == HMM else 1
-        lexicon = np.ones((self.recipe.width, size + 1), np.float32)
+        lexicon = np.ones((self.recipe.width, firsts[-1] + 1), np.float32)
         if model["kind"][0] != _UNTRAINED:
             sums = (self.model / f"sums-{number}" for number in range(len(self.spans)))
-            np.add(shuffle.read_sums(sums, self.spans, self.recipe.width).T, self.recipe.smoothing, lexicon[:, 1:])
+            lexicon[:, 1:] = shuffle.read_sums(sums, self.ranges, self.spans).T
         lexicon[:, 0] = 0
         positions = (
             np.array(model["positions"]) if model["kind"][0] == self.kind else _first_positions(self.kind, self.recipe)
         )
         priors = self.prior(sides[1]) if self.prior else Ragged(np.zeros(0, np.float32), np.zeros_like(src_starts))
         batches = Batches(*load_arrays(self.cells, *Batches._fields))
+        pairs = widened(places, sides[0], batches, firsts)
         return expect.Shard(sides, batches, pairs, lexicon, (words[0], words[1]), positions, priors, self.recipe.temper)
 
 
@@ -102,6 +105,7 @@ class Trainer:
         priors: Sequence[Prior | None],
         folder: Path,
         listed: Arrays | None = None,
+        likeness: Likeness | None = None,
     ) -> None:
         self.space, self.recipe, self.priors, self.folder = space, recipe, priors, folder
         self.counts = [vocabulary[f"{recipe.unit}_counts"] for vocabulary in bitext.vocabularies]
@@ -113,9 +117,9 @@ class Trainer:
             for cells, shard in zip(self.cells, bitext.stage.shards())
         ]
         space.make("index", _index_shard, calls, outputs=2, **self.options)
-        self._number_ranges(bitext.vocabularies[0][f"{recipe.unit}_twins"], listed)
+        self._number_ranges(bitext.vocabularies[0][f"{recipe.unit}_twins"], listed, likeness)
 
-    def _number_ranges(self, twins: np.ndarray, listed: Arrays | None) -> None:
+    def _number_ranges(self, twins: np.ndarray, listed: Arrays | None, likeness: Likeness | None) -> None:
         entries = np.zeros(len(twins), np.int64)
         for words, firsts in (load_arrays(cells, _WORDS[0], "firsts") for cells in self.cells):
             entries[words] += np.diff(firsts)
@@ -127,8 +131,9 @@ class Trainer:
         self.in_range = np.stack([(stops := np.diff(cuts).cumsum(0)) - np.diff(cuts), stops], 2)
         self.ranges = [self.folder / f"range-{number}" for number in range(len(bounds) - 1)]
         lists = [_pairs_file(cells) for cells in self.cells]
+        size = len(self.counts[1])
         calls = [
-            (path, lists, self.in_shard[:, n], np.array(twins[first:last]), first, len(self.counts[1]), listed)
+            (path, self.cells, lists, self.in_shard[:, n], np.array(twins[first:last]), first, size, listed, likeness)
             for n, (path, first, last) in enumerate(zip(self.ranges, bounds, bounds[1:]))
         ]
         self.space.make("index", shuffle.number_range, calls, threads=True)
@@ -148,7 +153,7 @@ class Trainer:
 
     def _tasks(self, model: Path, kind: int) -> list[Task]:
         return [
-            Task(cells, model, spans, kind, self.recipe, prior)
+            Task(cells, model, self.ranges, spans, kind, self.recipe, prior)
             for cells, spans, prior in zip(self.cells, self.in_range, self.priors)
         ]
 
@@ -158,8 +163,9 @@ class Trainer:
         calls = [(output, _pairs_file(output), task) for output, task in zip(outputs, self._tasks(before, kind))]
         self.space.make("expect", _count_shard, calls, outputs=2, **self.options)
         counts, recipe = list(map(_pairs_file, outputs)), self.recipe
+        bonuses = shuffle.Bonuses(recipe.identity, recipe.dictionary, recipe.smoothing)
         sums = [
-            (step / f"sums-{n}", path, counts, self.in_shard[:, n], recipe.width, recipe.identity, recipe.dictionary)
+            (step / f"sums-{n}", path, counts, self.in_shard[:, n], recipe.width, bonuses)
             for n, path in enumerate(self.ranges)
         ]
         self.space.make("sum", shuffle.sum_range, sums, threads=True)
@@ -223,9 +229,9 @@ def _index_shard(output: Path, pairs_output: Path, shard: Path, vocabularies: li
         arrays[name], arrays[f"{name}_starts"] = sides[-1]
     batches = make_batches(*sides)
     pairs, partners = number_pairs(sides[0], sides[1], batches)
-    listed = np.stack([np.repeat(arrays[_WORDS[0]], partners.lengths), arrays[_WORDS[1]][partners.values]], 1)
-    pairs_output.write_bytes(listed.tobytes())
-    save_arrays(output, **arrays, **batches._asdict(), pairs=pairs, firsts=partners.starts, size=len(listed))
+    pairs_output.write_bytes(arrays[_WORDS[1]][partners.values].tobytes())
+    places = narrowed(pairs, sides[0], batches, partners.starts)
+    save_arrays(output, **arrays, **batches._asdict(), places=places, firsts=partners.starts)
 
 
 def _count_shard(output: Path, pairs_output: Path, task: Task) -> None:

@@ -1,0 +1,61 @@
+"""Hashes of texts, and searches in sorted tables of hashes."""
+
+import numpy as np
+import pyarrow as pa
+
+from ppdb.builders.runtime.ragged import Ragged, from_texts
+from ppdb.kernels import kernel
+
+BASE = np.uint64(0x100000001B3)
+# A short text's polynomial is a small number. Times this, it is anywhere in the range.
+SPREAD = np.uint64(0x9E3779B97F4A7C15)
+
+
+def polynomials(texts: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    """Each text's polynomial hash, and the factor that makes room for it after another text's."""
+    return _polynomials(from_texts(texts))
+
+
+def text_hashes(texts: pa.Array | pa.ChunkedArray) -> np.ndarray:
+    return polynomials(texts)[:, 0] * SPREAD
+
+
+@kernel
+def _polynomials(texts: Ragged) -> np.ndarray:
+    found = np.zeros((len(texts.starts) - 1, 2), np.uint64)
+    for n in range(len(found)):
+        value, factor = np.uint64(0), np.uint64(1)
+        for at in range(texts.starts[n], texts.starts[n + 1]):
+            value = value * BASE + np.uint64(texts.values[at])
+            factor *= BASE
+        found[n, 0], found[n, 1] = value, factor
+    return found
+
+
+@kernel
+def place_of(value: int, ordered: np.ndarray) -> int:
+    """Or -1. Hashes are spread evenly, so three guesses come close, where a binary search misses the cache 20 times."""
+    last = len(ordered) - 1
+    if last < 0:
+        return -1
+    scale = len(ordered) / 2.0**64
+    place = min(int(value * scale), last)
+    for _ in range(2):
+        place = min(max(place + int((float(value) - float(ordered[place])) * scale), 0), last)
+    low, high, step = place, place, 1
+    while low > 0 and ordered[low] > value:
+        low, step = max(low - step, 0), 2 * step
+    while high < last and ordered[high] < value:
+        high, step = min(high + step, last), 2 * step
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if ordered[middle] < value else (low, middle)
+    return low if ordered[low] == value else -1
+
+
+@kernel
+def are_among(values: np.ndarray, ordered: np.ndarray) -> np.ndarray:
+    found = np.zeros(len(values), np.bool_)
+    for n in range(len(values)):
+        found[n] = place_of(values[n], ordered) >= 0
+    return found

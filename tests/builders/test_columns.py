@@ -1,0 +1,93 @@
+"""What works on whole columns gives what plain Python gives for each row."""
+
+import random
+import shutil
+from collections import defaultdict
+
+import lmdb
+import msgpack
+import numpy as np
+import pyarrow as pa
+import pytest
+
+from ppdb.builders.rank import entries
+from ppdb.builders.runtime import buckets, groups, hashes, packing
+from ppdb.builders.runtime.ragged import starts_of
+from ppdb.store.writer import Listed, pack
+
+SEEDS = pytest.mark.parametrize("seed", range(5))
+
+
+def words(chance, count):
+    return ["".join(chance.choices("ab é車", k=chance.choice([0, 1, 3, 9, 40, 300]))) for _ in range(count)]
+
+
+@SEEDS
+def test_packed_columns_are_msgpacks(seed):
+    chance = random.Random(seed)
+    lengths = [chance.choice([0, 1, 15, 16, 40]) for _ in range(20)]
+    starts, texts = starts_of(lengths), words(chance, sum(lengths))
+    numbers = [chance.getrandbits(chance.randrange(1, 50)) for _ in texts]
+    shares = np.array([chance.random() for _ in texts])
+    for kind in (np.float32, np.float64):
+        columns = (
+            packing.values(pa.array(texts)),
+            packing.values(np.array(numbers)),
+            packing.floats(shares.astype(kind)),
+        )
+        found = packing.tuples(*(packing.lists(column, starts) for column in columns))
+        rows = ([texts[a:b], numbers[a:b], shares[a:b].tolist()] for a, b in zip(starts, starts[1:]))
+        assert found.to_pylist() == [msgpack.packb(row, use_single_float=kind is np.float32) for row in rows]
+
+
+def test_a_builds_entries_are_what_the_writer_would_pack(built, tmp_path):
+    with lmdb.open(str(shutil.copy(built, tmp_path)), subdir=False, readonly=True, lock=False, max_dbs=9) as env:
+        tables = [dict(env.begin(env.open_db(name, create=False)).cursor()) for name in (b"entries/en", b"details/en")]
+    for key, entry in tables[0].items():
+        *columns, weight = msgpack.unpackb(entry)
+        listed = list(map(Listed._make, zip(*columns, *msgpack.unpackb(tables[1][key]))))
+        assert pack(key.decode(), weight, listed)[:3] == (key, entry, tables[1][key])
+    assert len(tables[0]) > 20
+
+
+def test_scores_are_rounded_as_the_writer_rounds_them():
+    scores = np.append(10 ** np.random.default_rng(0).uniform(-13, 0, 5000), [1, 0.1, 0.9999999])
+    assert entries.rounded(scores).tolist() == [float(f"{score:.6g}") for score in scores]
+
+
+@SEEDS
+def test_buckets_hold_every_row_once_and_in_order(tmp_path, monkeypatch, seed):
+    monkeypatch.setattr(buckets, "ROWS", 20)
+    chance = random.Random(seed)
+    parts = [words(chance, count) for count in (100, 0, 70)]
+    every = [text for part in parts for text in part]
+    ranges = buckets.Ranges.dividing(buckets.prefixes(pa.array(every)), len(every))
+    paths = [tmp_path / str(number) for number in range(len(parts))]
+    for path, part in zip(paths, parts):
+        texts = pa.array(part, pa.string())
+        ranges.deal(path, pa.table({"text": texts}), buckets.prefixes(texts))
+    gathered = [buckets.gather(paths, bucket)["text"].to_pylist() for bucket in range(len(ranges))]
+    assert len(gathered) > 3 and [text for some in gathered for text in sorted(some)] == sorted(every)
+
+
+@SEEDS
+def test_the_best_row_of_each_group(seed):
+    chance = random.Random(seed)
+    rows = [(text, chance.randrange(-2, 2), n) for n, text in enumerate(words(chance, 200))]
+    texts, firsts, seconds = zip(*rows)
+    by_text = defaultdict(list)
+    for text, *measures in rows:
+        by_text[text].append(measures)
+    grouped, distinct = groups.by_text(pa.array(texts))
+    assert distinct.to_pylist() == sorted(by_text)
+    best = grouped.best_row(np.array(firsts), np.array(seconds))
+    assert best.tolist() == [max(by_text[text])[1] for text in sorted(by_text)]
+
+
+@pytest.mark.parametrize("bits", [8, 40, 64])
+@pytest.mark.parametrize("size", [0, 1, 2, 3000])
+def test_a_hash_is_found_however_the_table_is_spread(bits, size):
+    values = np.random.default_rng(size).integers(0, 2**bits, 2 * size + 5, np.uint64)
+    values[-2:] = 0, 2**64 - 1
+    table = np.unique(values[:size])
+    assert hashes.are_among(values, table).tolist() == np.isin(values, table).tolist()
