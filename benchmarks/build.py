@@ -1,68 +1,92 @@
-"""A build's time, memory and disk, from an empty work folder, beside the latest release's. Linux only.
+"""The build's speed and size, its lookups and its alignment, beside the latest release's. Linux only.
 
-python -m benchmarks.build FOLDER [CORPUS...] [OPTIONS...]
+python -m benchmarks.build FOLDER [default] [hansards] [workers] [lookup] [alignment]
 
-The folder gets both databases. Give a corpus by its absolute path. A first run also downloads and compiles.
+The folder gets the databases, and keeps the release's figures, so that a second run times only today's code. Delete it
+on another machine. `lookup` reads the database that `default` made.
 """
 
-import contextlib
-import re
+import json
 import sys
-import tempfile
-import time
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
-import psutil
-
-from benchmarks import released
+from benchmarks import alignment, fusion, lookup, released
+from benchmarks.cost import Cost, measured
+from benchmarks.data import DATA
 from benchmarks.report import row, table
+from ppdb.io.lines import read_lines
+
+STATISTICAL = ("--lang", "fr", "--method", "statistical", "--memory", "4G")
+HEADINGS = ("build", "time", "memory", "work folder", "database", "one core busy")
 
 
-class Cost(NamedTuple):
-    seconds: float
-    # Peaks in gigabytes. Memory is the proportional set size of all the processes, mapped files included.
-    memory: float
-    disk: float
-    stages: dict[str, float]
+def hansards_files(folder, step):
+    """Every `step`th pair."""
+    files = [folder / f"hansards-{step}.{lang}" for lang in ("en", "fr")]
+    if not all(file.exists() for file in files):
+        lines = islice(read_lines(DATA / "corpora/hansards.en-fr.tsv.bz2"), 0, None, step)
+        for file, side in zip(files, zip(*(line.split("\t") for line in lines))):
+            file.write_text("".join(f"{line}\n" for line in side), "utf-8")
+    return files[::-1]
 
 
-def _sum(measure, items):
-    total = 0
-    for item in items:
-        with contextlib.suppress(psutil.Error, OSError):  # It has just gone.
-            total += measure(item)
-    return total / 1e9
+def warm_up(folder, checkout=None):
+    """A small build compiles the kernels, which only a user's first build pays for."""
+    measured(folder / "warm-up.ppdb", *hansards_files(folder, 500), *STATISTICAL, "--force", checkout=checkout)
 
 
-def command(path, work, *options):
-    return [sys.executable, "-m", "ppdb", "build", "--lang", "ja", "--db", path, "--work-dir", work, *options]
+def show(label, cost):
+    sizes = (f"{size:.2f} GB" for size in (cost.memory, cost.disk, cost.database))
+    row(label, f"{cost.seconds:.0f} s", *sizes, f"{cost.one_core_share:.0%}")
 
 
-def measured(path, *options, checkout=None):
-    with tempfile.TemporaryDirectory() as work, tempfile.TemporaryFile("w+") as log:
-        start, memory, disk, samples = time.perf_counter(), 0, 0, 0
-        build = psutil.Popen(command(path, work, *options), stderr=log, cwd=checkout)
-        while build.poll() is None:
-            memory = max(memory, _sum(lambda one: one.memory_full_info().pss, [build, *build.children(True)]))
-            if (samples := samples + 1) % 10 == 0:
-                with contextlib.suppress(OSError):
-                    disk = max(disk, _sum(lambda file: file.stat().st_size, Path(work).rglob("*")))
-            time.sleep(0.5)
-        log.seek(0)
-        print(notes := log.read(), file=sys.stderr)
-        assert build.returncode == 0
-        stages = {name: float(seconds) for name, seconds in re.findall(r"^(\w.*?) +([\d.]+) s$", notes, re.MULTILINE)}
-        return Cost(time.perf_counter() - start, memory, disk, stages)
+def ours(folder, name, *options):
+    show(f"ppdb, {name}", measured(folder / f"{name}.ppdb", *options))
 
 
-def main(folder, *options):
-    table("build", "time", "memory", "work folder", "database")
-    for name, checkout in ((released.COMMIT, released.checkout()), ("ppdb", None)):
-        path = Path(folder).absolute() / f"{name}.ppdb"
-        cost = measured(path, *options, checkout=checkout)
-        sizes = cost.memory, cost.disk, path.stat().st_size / 1e9
-        row(name, f"{cost.seconds:.0f} s", *(f"{size:.2f} GB" for size in sizes))
+def release(folder, name, *options):
+    kept = folder / f"{released.COMMIT} {name}.json"
+    if not kept.exists():
+        warm_up(folder, released.checkout())
+        kept.write_text(json.dumps(measured(kept.with_suffix(".ppdb"), *options, checkout=released.checkout())))
+    show(f"{released.COMMIT}, {name}", Cost(*json.loads(kept.read_text())))
+
+
+def default(folder):
+    """The downloads and the models should be in their caches."""
+    table(*HEADINGS)
+    release(folder, "default")
+    ours(folder, "default")
+
+
+def hansards(folder):
+    table(*HEADINGS)
+    release(folder, "Hansards", *hansards_files(folder, 1), *STATISTICAL)
+    ours(folder, "Hansards", *hansards_files(folder, 1), *STATISTICAL)
+
+
+def workers(folder):
+    table(*HEADINGS)
+    for count in (1, 2):
+        ours(folder, f"a tenth on {count}", *hansards_files(folder, 10), *STATISTICAL, "--workers", str(count))
+
+
+PARTS = {
+    "default": default,
+    "hansards": hansards,
+    "workers": workers,
+    "lookup": lambda folder: lookup.main(str(folder / "default.ppdb")),
+    "alignment": lambda folder: (alignment.main("kftt-test", "hmm", "fused"), fusion.budget()),
+}
+
+
+def main(folder, *parts):
+    folder = Path(folder).expanduser().absolute()
+    folder.mkdir(parents=True, exist_ok=True)
+    warm_up(folder)
+    for part in parts or PARTS:
+        PARTS[part](folder)
 
 
 if __name__ == "__main__":

@@ -135,9 +135,13 @@ def cold_start(path):
         row(name, f"{1000 * min(times):.0f}")
 
 
-if __name__ == "__main__":
-    keys = drawn_keys(sys.argv[1])
-    first_lookups(sys.argv[1], keys)
+def main(path):
+    keys = drawn_keys(path)
+    first_lookups(path, keys)
     with tempfile.TemporaryDirectory() as scratch:
-        lookups(sys.argv[1], keys, Path(scratch))
-    cold_start(sys.argv[1])
+        lookups(path, keys, Path(scratch))
+    cold_start(path)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

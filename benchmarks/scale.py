@@ -15,7 +15,7 @@ from pathlib import Path
 import ppdb
 from benchmarks import peers
 from benchmarks.alignment import measures
-from benchmarks.build import command, measured
+from benchmarks.cost import command, measured
 from benchmarks.data import TATOEBA, raw_pairs, token_pairs, write_sides
 from benchmarks.report import row, table
 from ppdb.builders.align.neural import CHUNK_PAIRS, align_pairs
@@ -157,8 +157,13 @@ def growth(folder):
     for size in (200_000, 2_000_000):
         files, path = write_sides(folder / "varied", varied(size)), folder / f"{size}.ppdb"
         words = len({word for line in read_lines(files[1]) for word in re.findall(r"\w+", line.lower())})
-        seconds, *sizes, _ = measured(path, *files, "--method", "statistical", "--memory", "4G")
-        row(size, words, f"{seconds:.0f} s", *(f"{size:.1f} GB" for size in (*sizes, path.stat().st_size / 1e9)))
+        cost = measured(path, *files, "--method", "statistical", "--memory", "4G")
+        row(
+            size,
+            words,
+            f"{cost.seconds:.0f} s",
+            *(f"{size:.1f} GB" for size in (cost.memory, cost.disk, cost.database)),
+        )
 
 
 def runners(folder):

@@ -1,0 +1,121 @@
+"""`fused` when the encoder sees only some pairs, and the search for its settings.
+
+python -m benchmarks.fusion budget [MODEL] [PAIRS]
+python -m benchmarks.fusion fit MODEL [PAIRS]
+
+`fit` reads kftt-dev's links alone. The encoder's results are kept between runs.
+"""
+
+import random
+import sys
+from itertools import chain
+
+import ppdb
+from benchmarks.alignment import with_endings
+from benchmarks.data import DATA, token_pairs, write_sides
+from benchmarks.lexicons import WORK
+from benchmarks.report import row, table
+from ppdb.builders.align import statistical
+from ppdb.builders.align.files import Options, read_text
+from ppdb.builders.align.neural import align_neurally
+from ppdb.builders.runtime.ragged import read_ragged
+from ppdb.builders.runtime.workspace import Workspace
+from ppdb.io.lines import read_lines
+from ppdb.io.links import parse_links
+from ppdb.neural.encoder import resolve
+from ppdb.query.evaluate import score_links
+
+BUDGET = 10_000
+GOLD = ("kftt-dev", "kftt-test")
+# How far the search moves each setting at a time.
+STEPS = {
+    "stem_power": 2.0,
+    "stem_bias": 1.0,
+    "threshold": 0.05,
+    "power": 4.0,
+    "bias": 1.0,
+    "temper": 0.15,
+    "link_bonus": 0.5,
+}
+# A smaller gain in AER is taken for noise.
+LEAST_GAIN = 0.05
+
+
+class Corpus:
+    """kyoto-100k with both gold sets shuffled in, or with one before it that alone is shown to the encoder."""
+
+    def __init__(self, shown=None):
+        labelled = [
+            (name, n, pair) for name in ([shown] if shown else GOLD) for n, pair in enumerate(token_pairs(name))
+        ]
+        rest = [(None, 0, pair) for pair in token_pairs("kyoto-100k")]
+        self.rows = labelled if shown else random.Random(0).sample(labelled + rest, len(labelled + rest))
+        folder = WORK / f"fusion-{shown or 'shuffled'}"
+        folder.mkdir(parents=True, exist_ok=True)
+        train = [write_sides(folder / "train", [pair for *_, pair in rest])] if shown else []
+        files = write_sides(folder / "aligned", [pair for *_, pair in self.rows])
+        self.space = Workspace(folder)
+        self.text = read_text(self.space, *files, Options(tokenized=True, train=train))
+
+    def encoded(self, model, pairs=None):
+        encoder = resolve(ppdb.EncoderSettings(model, precision="float32"))
+        return align_neurally(self.space, "words", self.text.bitext, encoder, pairs, shards=self.text.wanted)
+
+    def error(self, name, neural=None, fusion=None):
+        """The AER of a gold set's pairs, with endings."""
+        text, aligner = self.text, "fused" if neural else "hmm"
+        options = {"neural": neural, "shards": text.wanted, "fusion": fusion}
+        stage = statistical.align_statistically(self.space, "words", text.bitext, aligner, **options)
+        found = chain.from_iterable(read_ragged(shard, "links")[0].arrow().to_pylist() for shard in stage.shards())
+        gold = [parse_links(line, name) for line in read_lines(DATA / f"alignment/{name}.links")]
+        scored = [
+            (set(with_endings(pair, list(zip(flat[::2], flat[1::2])))), *gold[n])
+            for (source, n, pair), flat in zip(self.rows, found, strict=True)
+            if source == name
+        ]
+        return 100 * score_links(scored)["aer"].value
+
+
+def budget(model="labse", pairs=BUDGET):
+    corpus = Corpus()
+    table("kftt-test shuffled into kyoto-100k", "AER with endings")
+    row("`hmm`", f"{corpus.error('kftt-test'):.1f}")
+    row(
+        f"`fused`, {model} on {int(pairs):,} pairs",
+        f"{corpus.error('kftt-test', corpus.encoded(model, int(pairs))):.1f}",
+    )
+
+
+def search(error, start, names):
+    """Move one setting at a time for as long as that helps."""
+    errors, best, before = {start: error(start)}, start, None
+    while best != before:
+        before = best
+        for name in names:
+            for step in (STEPS[name], -STEPS[name]):
+                while True:
+                    tried = best._replace(**{name: round(getattr(best, name) + step, 2)})
+                    if tried not in errors:
+                        errors[tried] = error(tried)
+                        print(f"{errors[tried]:.2f} {tried}", file=sys.stderr)
+                    if errors[tried] > errors[best] - LEAST_GAIN:
+                        break
+                    best = tried
+    print(f"{errors[best]:.1f} {best}")
+    return best
+
+
+def fit(model, pairs=BUDGET):
+    """The stems' settings are those for pairs that the encoder didn't see, and the others for those that it did."""
+    of_stems = [name for name in STEPS if name.startswith("stem")]
+    shuffled, shown = Corpus(), Corpus("kftt-dev")
+    some, every = shuffled.encoded(model, int(pairs)), shown.encoded(model)
+    best = statistical.fusion_for(every)
+    best = search(lambda fusion: shuffled.error("kftt-dev", some, fusion), best, of_stems)
+    search(
+        lambda fusion: shown.error("kftt-dev", every, fusion), best, [name for name in STEPS if name not in of_stems]
+    )
+
+
+if __name__ == "__main__":
+    {"budget": budget, "fit": fit}[sys.argv[1]](*sys.argv[2:])
