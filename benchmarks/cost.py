@@ -1,6 +1,7 @@
 """What one build costs, from an empty work folder: its time, memory, disk and idle cores. Linux only."""
 
 import contextlib
+import os
 import re
 import sys
 import tempfile
@@ -45,8 +46,8 @@ def measured(path, *options, checkout=None):
         psutil.cpu_percent()
         while build.poll() is None:
             memory = max(memory, _gigabytes(lambda one: one.memory_full_info().pss, [build, *build.children(True)]))
-            with contextlib.suppress(OSError):
-                disk = max(disk, _gigabytes(lambda file: file.stat().st_size, Path(work).rglob("*")))
+            files = (os.path.join(folder, name) for folder, _, names in os.walk(work) for name in names)
+            disk = max(disk, _gigabytes(os.path.getsize, files))
             time.sleep(_SAMPLE_SECONDS)
             busy_cores.append(psutil.cpu_percent() / 100 * psutil.cpu_count())
         seconds = time.perf_counter() - start

@@ -1,7 +1,7 @@
 """`fused` when the encoder sees only some pairs, and the search for its settings.
 
 python -m benchmarks.fusion budget [MODEL] [PAIRS]
-python -m benchmarks.fusion fit MODEL [PAIRS]
+python -m benchmarks.fusion fit MODEL
 
 `fit` reads kftt-dev's links alone. The encoder's results are kept between runs.
 """
@@ -19,7 +19,7 @@ from ppdb.builders.align import statistical
 from ppdb.builders.align.files import Options, read_text
 from ppdb.builders.align.neural import align_neurally
 from ppdb.builders.runtime.ragged import read_ragged
-from ppdb.builders.runtime.workspace import Workspace
+from ppdb.builders.runtime.workspace import Workspace, shards_in
 from ppdb.io.lines import read_lines
 from ppdb.io.links import parse_links
 from ppdb.neural.encoder import resolve
@@ -29,12 +29,10 @@ BUDGET = 10_000
 GOLD = ("kftt-dev", "kftt-test")
 # How far the search moves each setting at a time.
 STEPS = {
-    "stem_power": 2.0,
-    "stem_bias": 1.0,
     "threshold": 0.05,
     "power": 4.0,
     "bias": 1.0,
-    "temper": 0.15,
+    "temper": 0.2,
     "link_bonus": 0.5,
 }
 # A smaller gain in AER is taken for noise.
@@ -52,6 +50,8 @@ class Corpus:
         self.rows = labelled if shown else random.Random(0).sample(labelled + rest, len(labelled + rest))
         folder = WORK / f"fusion-{shown or 'shuffled'}"
         folder.mkdir(parents=True, exist_ok=True)
+        for shard in shards_in(folder):
+            shard.unlink()
         train = [write_sides(folder / "train", [pair for *_, pair in rest])] if shown else []
         files = write_sides(folder / "aligned", [pair for *_, pair in self.rows])
         self.space = Workspace(folder)
@@ -105,16 +105,10 @@ def search(error, start, names):
     return best
 
 
-def fit(model, pairs=BUDGET):
-    """The stems' settings are those for pairs that the encoder didn't see, and the others for those that it did."""
-    of_stems = [name for name in STEPS if name.startswith("stem")]
-    shuffled, shown = Corpus(), Corpus("kftt-dev")
-    some, every = shuffled.encoded(model, int(pairs)), shown.encoded(model)
-    best = statistical.fusion_for(every)
-    best = search(lambda fusion: shuffled.error("kftt-dev", some, fusion), best, of_stems)
-    search(
-        lambda fusion: shown.error("kftt-dev", every, fusion), best, [name for name in STEPS if name not in of_stems]
-    )
+def fit(model):
+    corpus = Corpus("kftt-dev")
+    neural = corpus.encoded(model)
+    search(lambda fusion: corpus.error("kftt-dev", neural, fusion), statistical.Fusion(), STEPS)
 
 
 if __name__ == "__main__":

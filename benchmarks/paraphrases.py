@@ -70,7 +70,7 @@ def papers_rows(space, name):
         channels = zip(names, (edges.STATISTICAL, edges.NEURAL))
         sources = [extract(space, parallel.languages, bitext, *links[one], channel, False) for one, channel in channels]
         found = {
-            lang: pipeline.pivot(space, lang, sources, [], settings) for lang in parallel.languages if lang in GOLD
+            lang: pipeline.pivot(space, [lang], sources, [], settings)[0] for lang in parallel.languages if lang in GOLD
         }
         yield (" × ".join(reversed(names)), database(space, found, lists.PRODUCT if names[1:] else lists.UNRANKED))
 

@@ -1,10 +1,8 @@
-"""The speed of each stage beside its peers, and how a build grows. It needs the `benchmarks` extra.
+"""The speed of each stage beside its peers. It needs the `benchmarks` extra.
 
-python -m benchmarks.scale [statistical] [encoder] [fused] [extraction] [growth] [runners]
+python -m benchmarks.scale [statistical] [encoder] [extraction] [runners]
 """
 
-import random
-import re
 import subprocess
 import sys
 import tempfile
@@ -15,8 +13,8 @@ from pathlib import Path
 import ppdb
 from benchmarks import peers
 from benchmarks.alignment import measures
-from benchmarks.cost import command, measured
-from benchmarks.data import TATOEBA, raw_pairs, token_pairs, write_sides
+from benchmarks.cost import command
+from benchmarks.data import raw_pairs, token_pairs, write_sides
 from benchmarks.report import row, table
 from ppdb.builders.align.neural import CHUNK_PAIRS, align_pairs
 from ppdb.builders.runtime.workspace import Workspace
@@ -26,7 +24,6 @@ from ppdb.io.links import parse_links
 from ppdb.lang import language
 
 FLOAT32 = ppdb.EncoderSettings(device="cpu", precision="float32")
-BUDGET = 1000
 
 
 def tokenized(pairs):
@@ -105,65 +102,11 @@ def encoder(folder):
         row(name, round(speed), *(f"{limit:.0f} ({speed / limit:.0%})" for limit in means))
 
 
-def fused(folder):
-    """The simalign package is timed on a sample, since all of it takes hours."""
-    from simalign import SentenceAligner
-
-    from ppdb.neural.encoder import ALIASES
-
-    test = token_pairs("kftt-test")
-    pairs = test + token_pairs("kyoto-100k")
-    order = random.Random(0).sample(range(len(pairs)), len(pairs))
-    places = {number: place for place, number in enumerate(order)}
-    files = write_sides(folder / "shuffled", (pairs[n] for n in order))
-    table("aligner", "pairs shown to mBERT", "time", "AER on kftt-test")
-    options = ("--aligner", "fused", "--neural-pairs", BUDGET, "--precision", "float32", "--device", "cpu")
-    seconds, (links,) = ours(files, folder, len(pairs), *options)
-    links = [links[places[n]] for n in range(len(test))]
-    row("`fused`", BUDGET, f"{seconds:.0f} s", measures(links, "kftt-test")["aer"])
-    found = ppdb.align(*write_sides(folder / "test", test), "pmi", tokenized=True, encoder=FLOAT32)
-    row("`pmi`", "all", "", measures([one.links for one in found], "kftt-test")["aer"])
-    peer, start = SentenceAligner(ALIASES["mbert"], matching_methods="a"), time.perf_counter()
-    for n in order[:100]:
-        peer.get_word_aligns(*pairs[n])
-    row("simalign package", "all", f"{(time.perf_counter() - start) * len(pairs) / 100:,.0f} s, projected", "")
-
-
 def extraction(folder):
-    """A build's phrases are scored as its graphs are made, so those count too."""
-    stages = measured(folder / "tatoeba.ppdb", *TATOEBA, "--method", "statistical").stages
     files = write_sides(folder / "tatoeba", tokenized(raw_pairs("tatoeba")))
     ours(files, folder, 0)
     table("on Tatoeba", "time")
-    for name in ("tokenise", "extract", "graph"):
-        row(name, f"{sum(seconds for stage, seconds in stages.items() if stage.startswith(name)):.1f} s")
     row("`ppdb phrases`", f"{run('phrases', *files, folder / 'links', output=folder / 'table'):.1f} s")
-
-
-def varied(size):
-    """Kyoto's pairs, again and again. Each round respells its long words and renumbers its years."""
-    pairs = raw_pairs("kyoto")
-    for number in range(size):
-        turn, (ja, en) = number // len(pairs), pairs[number % len(pairs)]
-        if turn:
-            ja = re.sub("[\u30a1-\u30fa\u30fc]{3,}|[\u4e00-\u9fff]{4,}", rf"\g<0>{'ヌネヒヘミ'[turn % 5]}", ja)
-            en = re.sub("[A-Za-z]{8,}|[A-Z][a-z]{5,}", rf"{'bdgkz'[turn % 5]}o\g<0>", en)
-            ja, en = (re.sub(r"\d{4}", rf"{turn}\g<0>", side) + f" {turn}" for side in (ja, en))
-        yield ja, en
-
-
-def growth(folder):
-    table("pairs", "words", "time", "memory", "work folder", "database")
-    for size in (200_000, 2_000_000):
-        files, path = write_sides(folder / "varied", varied(size)), folder / f"{size}.ppdb"
-        words = len({word for line in read_lines(files[1]) for word in re.findall(r"\w+", line.lower())})
-        cost = measured(path, *files, "--method", "statistical", "--memory", "4G")
-        row(
-            size,
-            words,
-            f"{cost.seconds:.0f} s",
-            *(f"{size:.1f} GB" for size in (cost.memory, cost.disk, cost.database)),
-        )
 
 
 def runners(folder):
@@ -191,6 +134,6 @@ def runners(folder):
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("statistical", "encoder", "fused", "extraction", "growth", "runners"):
+    for part in sys.argv[1:] or ("statistical", "encoder", "extraction", "runners"):
         with tempfile.TemporaryDirectory() as scratch:
             globals()[part](Path(scratch))

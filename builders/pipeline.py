@@ -15,7 +15,7 @@ from ppdb.builders.publish.examples import Linked, collect_examples
 from ppdb.builders.rank.lexicon import Lexicon
 from ppdb.builders.rank.lists import rank
 from ppdb.builders.rank.neighbours import sides_in
-from ppdb.builders.rank.stages import full_lexicon, plain_lexicon
+from ppdb.builders.rank.stages import full_lexicon, plain_lexicon, with_vectors
 from ppdb.builders.report import BuildReport as BuildReport
 from ppdb.builders.runtime.workspace import Stage, Workspace
 from ppdb.builders.settings import PAPER_SURPLUS, Settings, check_request, resolve_settings
@@ -80,20 +80,20 @@ def build(
     ['ja', 'en']
     """
     request = check_request(locals())
-    with open_workspace(request, progress) as space:
-        with planning(space, request) as plan, space.scheduler.keeping_workers():
+    with open_workspace(request, progress) as space, space.scheduler.keeping_workers():
+        with planning(space, request) as plan:
             settings = space.call(resolve_settings, method, keep, request.neural_pairs, encoder)
             report.forecast(space, plan, settings)
             texts, edges = read_inputs(space, plan, dropped)
 
+        if settings.aligns_neurally:
+            space.scheduler.dismiss_workers()
         alignments = space.each(lambda text: align(space, text, edges, settings), texts)
-        with space.scheduler.keeping_workers():
-            edges += extract_phrase_pairs(space, alignments, settings)
-
-            def lists_of(code: str) -> Stage:
-                return rank(space, pivot(space, code, edges, alignments, settings), settings.scoring, keep)
-
-            ranked = dict(zip(plan.languages, space.each(lists_of, plan.languages)))
+        edges += extract_phrase_pairs(space, alignments, settings)
+        lexicons = pivot(space, plan.languages, edges, alignments, settings)
+        lists = space.each(lambda lexicon: rank(space, lexicon, settings.scoring, keep), lexicons)
+        ranked = dict(zip(plan.languages, lists))
+        space.scheduler.dismiss_workers()
         linked = [sentences(space, one, settings) for one, text in zip(alignments, texts) if not text.parallel.is_extra]
         examples = collect_examples(space, linked, ranked)
 
@@ -137,14 +137,21 @@ def extract_phrase_pairs(space: Workspace, alignments: Sequence[Alignment], sett
 
 
 def pivot(
-    space: Workspace, lang: str, edges: list[Stage], alignments: Sequence[Alignment], settings: Settings
-) -> Lexicon:
-    """Pair the phrases of a language that share a translation."""
-    graph = build_graph(space, lang, edges, settings.aligners_pooled, pooled=not settings.follows_paper)
-    if settings.follows_paper:
-        return plain_lexicon(space, lang, graph, PAPER_SURPLUS * settings.keep)
-    sides = sides_in(space, lang, [(one.languages, one.bitext) for one in alignments])
-    return full_lexicon(space, lang, graph, sides, settings.encoder, settings.embedded_phrases)
+    space: Workspace, languages: Sequence[str], edges: list[Stage], alignments: Sequence[Alignment], settings: Settings
+) -> list[Lexicon]:
+    """Pair the phrases of each language that share a translation."""
+
+    def lexicon_of(lang: str) -> Lexicon:
+        graph = build_graph(space, lang, edges, settings.aligners_pooled, pooled=not settings.follows_paper)
+        if settings.follows_paper:
+            return plain_lexicon(space, lang, graph, PAPER_SURPLUS * settings.keep)
+        sides = sides_in(space, lang, [(one.languages, one.bitext) for one in alignments])
+        return full_lexicon(space, lang, graph, sides)
+
+    lexicons = space.each(lexicon_of, languages)
+    if settings.encoder and not settings.follows_paper:
+        return with_vectors(space, lexicons, settings.encoder, settings.embedded_phrases)
+    return lexicons
 
 
 def sentences(space: Workspace, aligned: Alignment, settings: Settings) -> Linked:

@@ -18,11 +18,10 @@ import pyarrow.parquet as pq
 import torch
 
 from ppdb.batching import batches
-from ppdb.builders.align import similarity, stem_vectors
+from ppdb.builders.align import similarity
 from ppdb.builders.align.budget import chosen_rows
 from ppdb.builders.corpus.bitext import SIDES, Bitext
-from ppdb.builders.runtime.groups import by_equality
-from ppdb.builders.runtime.ragged import python_texts, read_ragged, read_table, starts_of
+from ppdb.builders.runtime.ragged import read_ragged, read_table
 from ppdb.builders.runtime.workspace import CHUNKS, Stage, Workspace, fingerprint
 from ppdb.neural import devices
 from ppdb.neural.encoder import ALIASES, Encoder, halving, one_thread_each, shared_encoder
@@ -36,8 +35,6 @@ _MATCHED_SUBWORDS = {"cpu": 2048, "mps": 16_384, "cuda": 65_536}
 # have an alias, and those of the others.
 _REVISION = 3
 _OTHERS_REVISION = 4
-# The words of the first pairs in the budget's order keep their vectors, which take 12 kB a pair. A band ends here.
-_PAIRS_WITH_WORDS = 20_000
 _SCHEMA = pa.schema({"pmi": pa.list_(pa.int32()), "simalign": pa.list_(pa.int32()), "matrix": pa.list_(pa.float32())})
 
 TokenPair = tuple[tuple[str, ...], ...]
@@ -45,40 +42,16 @@ TokenPair = tuple[tuple[str, ...], ...]
 Segment = tuple[Path, int, np.ndarray]
 
 
-def align_pairs(
-    encoder: Encoder, pairs: Sequence[TokenPair], matching: str = "argmax", with_words: bool = False
-) -> pa.Table:
-    """For each pair, both aligners' links as flat `i, j, i, j, ...` lists, and its word-level PMI matrix.
-
-    `with_words` adds the columns that `stem_vectors` reads.
-    """
-    with devices.using(encoder.settings.device), torch.inference_mode():
-        distinct = list(dict.fromkeys(chain.from_iterable(pairs)))
-        encoded = dict(zip(distinct, encoder.encode_on_device(distinct)))
-        table = _matched(encoder, pairs, encoded, matching)
-        for name, sentences in zip(stem_vectors.COLUMNS, zip(*pairs)) if with_words else ():
-            words = _word_vectors(sentences, [encoded[sentence] for sentence in sentences])
-            table = table.append_column(name, stem_vectors.words_column(*words, len(pairs)))
-    return table
+def align_pairs(encoder: Encoder, pairs: Sequence[TokenPair], matching: str = "argmax") -> pa.Table:
+    """For each pair, both aligners' links as flat `i, j, i, j, ...` lists, and its word-level PMI matrix."""
+    with devices.using(encoder.settings.device):
+        return _align_pairs(encoder, pairs, matching)
 
 
-def _word_vectors(
-    sentences: Sequence[Sequence[str]], encoded: Sequence[similarity.Sentence]
-) -> tuple[list[str], np.ndarray, np.ndarray]:
-    """The distinct words that have subwords, how often each occurs, and the sum of its subwords' vectors."""
-    tokens, texts = by_equality(pa.array(list(chain.from_iterable(sentences)), pa.string()))
-    firsts = starts_of(list(map(len, sentences)))
-    owners = tokens.of_rows[np.concatenate([first + words for first, (_, words) in zip(firsts, encoded)]).astype(int)]
-    # A GPU would add them up in any order.
-    subwords = torch.cat([vectors for vectors, _ in encoded]).float().cpu()
-    sums = subwords.new_zeros(tokens.size, subwords.shape[1]).index_add_(0, torch.from_numpy(owners), subwords)
-    used = np.unique(owners)
-    return python_texts(texts.take(used)), tokens.sums()[used], sums.numpy()[used]
-
-
-def _matched(
-    encoder: Encoder, pairs: Sequence[TokenPair], encoded: dict[tuple[str, ...], similarity.Sentence], matching: str
-) -> pa.Table:
+@torch.inference_mode()
+def _align_pairs(encoder: Encoder, pairs: Sequence[TokenPair], matching: str) -> pa.Table:
+    distinct = list(dict.fromkeys(chain.from_iterable(pairs)))
+    encoded = dict(zip(distinct, encoder.encode_on_device(distinct)))
     sizes = [[len(encoded[side][1]) for side in pair] for pair in pairs]
     rows: list[Sequence[Any]] = [([], [], np.zeros(len(src) * len(trg), np.float32)) for src, trg in pairs]
 
@@ -113,8 +86,7 @@ def align_neurally(
 ) -> Stage:
     """Align `budget` pairs (None: all) among those of the first `shards` shards, by their `lone` links if given.
 
-    The output has a row for every pair, in the bitext's shards; the rows of pairs not chosen are null. If there are
-    such, the folder `stems` has what the others taught.
+    The output has a row for every pair, in the bitext's shards; the rows of pairs not chosen are null.
     """
     revision = _REVISION if settings.model in ALIASES.values() else _OTHERS_REVISION
     identity = revision, settings, _model_stamp(settings.model), matching
@@ -122,22 +94,16 @@ def align_neurally(
 
     def work(folder: Path) -> dict[str, Any]:
         segments, chunks = defaultdict[int, list[Segment]](list), list[Path]()
-        with_words: list[Path] = []
 
         def calls() -> Iterator[tuple[Any, ...]]:
             chosen = chosen_rows(space, bitext, shards or len(bitext.sizes), budget, folder, lone)
-            done = 0
             for rows in _chunks(bitext, chosen, CHUNK_PAIRS.get(device, CHUNK_PAIRS["cpu"])):
                 pairs, first = [pair for *_, pair in rows], 0
-                has_words, done = done < _PAIRS_WITH_WORDS, done + len(rows)
-                ending = ".words.parquet" if has_words else ".parquet"
-                chunks.append(space.root / CHUNKS / (fingerprint(identity, pairs) + ending))
-                if has_words:
-                    with_words.append(chunks[-1])
+                chunks.append(space.root / CHUNKS / f"{fingerprint(identity, pairs)}.parquet")
                 for shard, some in groupby(rows, itemgetter(0)):
                     segments[shard].append((chunks[-1], first, np.array([row[1] for row in some], np.uint16)))
                     first += len(segments[shard][-1][2])
-                yield chunks[-1], settings, pairs, matching, has_words
+                yield chunks[-1], settings, pairs, matching
 
         (space.root / CHUNKS).mkdir(exist_ok=True)
         total = min(sum(bitext.sizes[:shards]), np.inf if budget is None else budget)
@@ -152,19 +118,11 @@ def align_neurally(
         space.fill(
             "neural", _gather, folder, [(segments[n], size) for n, size in enumerate(bitext.sizes)], threads=True
         )
-        has_stems = 0 < total < sum(bitext.sizes)
-        if has_stems:
-            stem_vectors.save_stem_vectors(folder / "stems", with_words, bitext.vocabularies)
         spent = [pq.read_schema(chunk).metadata for chunk in chunks]
         seconds, tokens = (sum(float(notes[field]) for notes in spent) for field in (b"seconds", b"tokens"))
         all_tokens = sum(int(vocabulary["words_counts"].sum()) for vocabulary in bitext.vocabularies)
         seconds_for_all = seconds / at_once / max(tokens, 1) * all_tokens
-        return {
-            "pairs": int(total),
-            "seconds_for_all": seconds_for_all,
-            "has_stems": bool(has_stems),
-            "model": settings.model,
-        }
+        return {"pairs": int(total), "seconds_for_all": seconds_for_all, "model": settings.model}
 
     return space.stage(f"neural {name}", (bitext.stage.id, identity, budget, shards, lone and lone.id), work)
 
@@ -202,12 +160,10 @@ def _chunks(
         yield from batches(chain.from_iterable(pairs(shard, rows) for _, shard, rows in band), size)
 
 
-def _align_chunk(
-    output: Path, settings: EncoderSettings, pairs: list[TokenPair], matching: str, with_words: bool
-) -> None:
+def _align_chunk(output: Path, settings: EncoderSettings, pairs: list[TokenPair], matching: str) -> None:
     torch.set_num_threads(1)
     encoder, start = shared_encoder(settings), time.perf_counter()
-    table = align_pairs(encoder, pairs, matching, with_words)
+    table = align_pairs(encoder, pairs, matching)
     notes = {"seconds": time.perf_counter() - start, "tokens": sum(len(src) + len(trg) for src, trg in pairs)}
     pq.write_table(table.replace_schema_metadata({k: str(v) for k, v in notes.items()}), output)
 
@@ -216,6 +172,6 @@ def _gather(output: Path, segments: list[Segment], size: int) -> None:
     """Put the chunks' rows back in a shard's order."""
     parts, order, done = [_SCHEMA.empty_table()], np.full(size, -1), 0
     for chunk, first, rows in segments:
-        parts.append(read_table(chunk, _SCHEMA.names).take(np.arange(first, first + len(rows))).cast(_SCHEMA))
+        parts.append(read_table(chunk).take(np.arange(first, first + len(rows))).cast(_SCHEMA))
         order[rows] = np.arange(done, done := done + len(rows))
     pq.write_table(pa.concat_tables(parts).take(pa.array(order, mask=order < 0)), output)

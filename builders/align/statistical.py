@@ -8,7 +8,6 @@ import numpy as np
 
 from ppdb.builders.align.em.expect import BY_POSTERIOR, HMM, IBM1, IBM2
 from ppdb.builders.align.em.trainer import Prior, Recipe, Trainer
-from ppdb.builders.align.stem_vectors import Likeness
 from ppdb.builders.corpus.bitext import Bitext
 from ppdb.builders.runtime.arrays import Arrays
 from ppdb.builders.runtime.ragged import Ragged, read_ragged
@@ -31,14 +30,12 @@ class Fusion(NamedTuple):
     power: float = 16.0
     bias: float = -1.0
     link_bonus: float = 0.5
-    # The same for the cosine of two stems' vectors, in every pair.
-    stem_power: float = 0.0
-    stem_bias: float = 0.0
     # The least mean posterior of a link.
     threshold: float = _THRESHOLD
 
 
-_FUSIONS: dict[str, Fusion] = {}
+# `python -m benchmarks.fusion fit` finds a model's settings on kftt-dev. A model with none gets mBERT's, the defaults.
+_FUSIONS = {"sentence-transformers/LaBSE": Fusion(temper=0.6)}
 
 
 def fusion_for(neural: Stage) -> Fusion:
@@ -68,15 +65,13 @@ def align_statistically(
     def work(folder: Path) -> None:
         outputs = [shard_path(folder, number) for number in range(len(bitext.sizes))][:shards]
         if not all(map(space.has, outputs)):
-            recipe, threshold, likeness = _AGREEMENT if is_hmm else Recipe(), _THRESHOLD, None
+            recipe, threshold = _AGREEMENT if is_hmm else Recipe(), _THRESHOLD
             priors: list[Prior | None] = [None] * len(bitext.sizes)
             if neural and fusion:
                 recipe, threshold = recipe._replace(temper=fusion.temper), fusion.threshold
                 priors = [partial(_prior, shard, fusion) for shard in neural.shards()]
-                if neural.facts["has_stems"]:
-                    likeness = Likeness(neural.folder / "stems", fusion.stem_power, fusion.stem_bias)
             pairs = Arrays(listed.folder) if listed and is_hmm else None
-            trainer = Trainer(space, bitext, recipe, priors, folder / "training", pairs, likeness)
+            trainer = Trainer(space, bitext, recipe, priors, folder / "training", pairs)
             trainer.train(_SCHEDULES["hmm" if is_hmm else aligner])
             trainer.link(outputs, HEURISTICS.get(symmetrize, BY_POSTERIOR), threshold)
         space.discard(folder / "training")

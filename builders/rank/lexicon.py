@@ -22,6 +22,12 @@ class Lexicon(NamedTuple):
     vectors: Arrays | None = None
 
     @property
+    def stages(self) -> list[str | None]:
+        """What tells it from any other."""
+        parts = self.proposals, self.analysed, self.written, self.neighbours, self.vectors
+        return [part.folder.name if part else None for part in parts]
+
+    @property
     def traits(self) -> np.ndarray:
         assert self.analysed is not None
         return self.analysed["traits"]

@@ -66,8 +66,7 @@ def rank(space: Workspace, lexicon: Lexicon, scoring: str, keep: int) -> Stage:
         space.discard(folder / "lists")
         return {"entries": sum(pq.read_metadata(shard).num_rows for shard in packed)}
 
-    inputs = [part and part.folder.name for part in lexicon[2:]]
-    return space.stage(f"rank {lexicon.lang}", (inputs, scoring, keep), work)
+    return space.stage(f"rank {lexicon.lang}", (lexicon.stages, scoring, keep), work)
 
 
 def ranked(lexicon: Lexicon, phrases: np.ndarray, scoring: str, keep: int) -> Scored:

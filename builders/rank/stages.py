@@ -7,6 +7,7 @@ from ppdb.builders.pivot.pivoting import propose
 from ppdb.builders.rank import candidates, traits
 from ppdb.builders.rank.lexicon import Lexicon
 from ppdb.builders.rank.neighbours import Text, count_neighbours
+from ppdb.builders.runtime import memory
 from ppdb.builders.runtime.arrays import Arrays
 from ppdb.builders.runtime.workspace import Stage, Workspace
 from ppdb.records import EncoderSettings
@@ -17,17 +18,10 @@ def plain_lexicon(space: Workspace, lang: str, graph: Stage, proposed: int) -> L
     return Lexicon(lang, Graph(graph.folder), Arrays(propose(space, lang, graph, proposed, 0.0).folder))
 
 
-def full_lexicon(
-    space: Workspace,
-    lang: str,
-    graph: Stage,
-    texts: Sequence[Text],
-    encoder: EncoderSettings | None,
-    embedded_phrases: int | None,
-) -> Lexicon:
-    """Our ranker also reads each phrase's traits and neighbours, and its vector if there is an encoder."""
+def full_lexicon(space: Workspace, lang: str, graph: Stage, texts: Sequence[Text]) -> Lexicon:
+    """Our ranker also reads each phrase's traits and neighbours."""
     analysed = traits.describe(space, lang, graph)
-    lexicon = Lexicon(
+    return Lexicon(
         lang=lang,
         graph=Graph(graph.folder),
         proposals=Arrays(propose(space, lang, graph, candidates.PROPOSED, candidates.DAMPING).folder),
@@ -35,11 +29,16 @@ def full_lexicon(
         analysed=Arrays(analysed.folder),
         neighbours=Arrays(count_neighbours(space, lang, graph, texts).folder),
     )
-    if encoder is None:
-        return lexicon
+
+
+def with_vectors(
+    space: Workspace, lexicons: Sequence[Lexicon], encoder: EncoderSettings, budget: int | None
+) -> list[Lexicon]:
+    """The model takes the memory of the worker processes, which it has no use for."""
     from ppdb.builders.rank.vectors import embed, forget_model
 
-    with space.model_turn:
-        vectors = embed(space, lang, graph, encoder, embedded_phrases)
-        forget_model()
-    return lexicon._replace(vectors=Arrays(vectors.folder))
+    space.scheduler.dismiss_workers()
+    embedded = [one._replace(vectors=Arrays(embed(space, one, encoder, budget).folder)) for one in lexicons]
+    forget_model()
+    memory.release()
+    return embedded

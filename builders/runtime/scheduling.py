@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from itertools import chain, islice
 from typing import Any, Protocol
@@ -78,11 +78,18 @@ class Scheduler:
         if self._workers == 1 or 2 * self._workers * _KEPT_PROCESS > self._budget.spare() + _KEPT_PROCESS:
             yield
             return
-        with closing(Processes()) as self._kept:
-            try:
-                yield
-            finally:
-                self._kept = None
+        self._kept = Processes()
+        try:
+            yield
+        finally:
+            self._kept.close()
+            self._kept = None
+
+    def dismiss_workers(self) -> None:
+        """Free the memory of the kept processes, between stages. New ones start when they are needed."""
+        if self._kept:
+            self._kept.close()
+            self._kept = Processes()
 
     def together(self, steps: Sequence[Callable[[], Any]]) -> list[Any]:
         """If a step fails, or the build is interrupted, the others stop at their next task.

@@ -97,7 +97,7 @@ class Workspace:
         self.memory = memory.Budget(memory_mb or memory.default_limit(self.workers))
         self.scheduler = Scheduler(self.workers, self.memory)
         self.seconds: dict[str, float] = {}
-        # Held by the stage whose model is loaded. There is room for only one.
+        # Held while a corpus is shown to the encoder, which is unloaded after each.
         self.model_turn = threading.Lock()
         self._ledgers: dict[Path, Ledger] = {}
         self._stage_locks: dict[Path, threading.Lock] = {}

@@ -11,9 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ppdb.builders.align.listed import pair_codes
-from ppdb.builders.align.stem_vectors import Likeness
 from ppdb.builders.runtime.arrays import Arrays, is_in, load_arrays, save_arrays
-from ppdb.builders.runtime.groups import Groups
 from ppdb.builders.runtime.ragged import starts_of
 from ppdb.kernels import kernel
 
@@ -42,7 +40,6 @@ def number_range(
     first: int,
     size: int,
     listed: Arrays | None,
-    likeness: Likeness | None,
 ) -> None:
     """Give equal word pairs one number. `spans[shard]` bounds the range's pairs among a shard's.
 
@@ -55,9 +52,6 @@ def number_range(
     same = np.flatnonzero(twins[entries[:, 0] - first] == entries[:, 1])
     identical, places = np.unique(numbers[same], return_index=True)
     rows, trust = _find_listed(entries, numbers, listed)
-    factors = np.zeros(0, np.float32)
-    if likeness:
-        factors = likeness(*entries[Groups(numbers, distinct).any_row()].T)
     save_arrays(
         output,
         numbers=numbers,
@@ -67,7 +61,6 @@ def number_range(
         listed=numbers[rows],
         listed_words=entries[rows],
         trust=trust,
-        factors=factors,
     )
 
 
@@ -114,8 +107,8 @@ class Bonuses(NamedTuple):
 def sum_range(
     output: Path, index: Path, counts: Sequence[Path], spans: np.ndarray, width: int, bonuses: Bonuses
 ) -> None:
-    numbers, distinct, identical, listed, trust, factors = load_arrays(
-        index, "numbers", "distinct", "identical", "listed", "trust", "factors"
+    numbers, distinct, identical, listed, trust = load_arrays(
+        index, "numbers", "distinct", "identical", "listed", "trust"
     )
     totals, starts = np.zeros((int(distinct), width), np.float32), starts_of(spans[:, 1] - spans[:, 0])
     for path, span, start, stop in zip(counts, spans, starts, starts[1:]):
@@ -123,8 +116,6 @@ def sum_range(
     totals[identical] += bonuses.identity
     totals[listed] += bonuses.dictionary * trust[:, None]
     totals += bonuses.smoothing
-    if len(factors):
-        totals *= factors[:, None]
     save_arrays(output, totals=totals)
 
 

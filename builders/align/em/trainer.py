@@ -18,7 +18,6 @@ from ppdb.builders.align.em import expect, shuffle
 from ppdb.builders.align.em.cells import Batches, make_batches, narrowed, number_pairs, widened
 from ppdb.builders.align.em.expect import CLASS, HMM, IBM2, NULL, SCALE
 from ppdb.builders.align.em.models import JUMPS, MAX_JUMP, MAX_POSITION
-from ppdb.builders.align.stem_vectors import Likeness
 from ppdb.builders.corpus.bitext import SIDES, Bitext
 from ppdb.builders.runtime.arrays import Appender, Arrays, load_arrays, save_arrays
 from ppdb.builders.runtime.ragged import Ragged, read_ragged, starts_of, write_ragged
@@ -105,7 +104,6 @@ class Trainer:
         priors: Sequence[Prior | None],
         folder: Path,
         listed: Arrays | None = None,
-        likeness: Likeness | None = None,
     ) -> None:
         self.space, self.recipe, self.priors, self.folder = space, recipe, priors, folder
         self.counts = [vocabulary[f"{recipe.unit}_counts"] for vocabulary in bitext.vocabularies]
@@ -117,9 +115,9 @@ class Trainer:
             for cells, shard in zip(self.cells, bitext.stage.shards())
         ]
         space.make("index", _index_shard, calls, outputs=2, **self.options)
-        self._number_ranges(bitext.vocabularies[0][f"{recipe.unit}_twins"], listed, likeness)
+        self._number_ranges(bitext.vocabularies[0][f"{recipe.unit}_twins"], listed)
 
-    def _number_ranges(self, twins: np.ndarray, listed: Arrays | None, likeness: Likeness | None) -> None:
+    def _number_ranges(self, twins: np.ndarray, listed: Arrays | None) -> None:
         entries = np.zeros(len(twins), np.int64)
         for words, firsts in (load_arrays(cells, _WORDS[0], "firsts") for cells in self.cells):
             entries[words] += np.diff(firsts)
@@ -133,7 +131,7 @@ class Trainer:
         lists = [_pairs_file(cells) for cells in self.cells]
         size = len(self.counts[1])
         calls = [
-            (path, self.cells, lists, self.in_shard[:, n], np.array(twins[first:last]), first, size, listed, likeness)
+            (path, self.cells, lists, self.in_shard[:, n], np.array(twins[first:last]), first, size, listed)
             for n, (path, first, last) in enumerate(zip(self.ranges, bounds, bounds[1:]))
         ]
         self.space.make("index", shuffle.number_range, calls, threads=True)
