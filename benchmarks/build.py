@@ -32,8 +32,10 @@ def hansards_files(folder, step):
 
 
 def warm_up(folder, checkout=None):
-    """A small build compiles the kernels, which only a user's first build pays for."""
-    measured(folder / "warm-up.ppdb", *hansards_files(folder, 500), *STATISTICAL, "--force", checkout=checkout)
+    """A small build downloads the models and compiles the kernels, which only a user's first build pays for."""
+    path = folder / "warm-up.ppdb"
+    path.unlink(missing_ok=True)
+    measured(path, *hansards_files(folder, 500), "--lang", "fr", "--neural-pairs", "20", checkout=checkout)
 
 
 def show(label, cost):
@@ -54,7 +56,7 @@ def release(folder, name, *options):
 
 
 def default(folder):
-    """The downloads and the models should be in their caches."""
+    """The starter data should be in its cache."""
     table(*HEADINGS)
     release(folder, "default")
     ours(folder, "default")
