@@ -27,16 +27,17 @@ from ppdb.query.evaluate import score_links
 
 BUDGET = 10_000
 GOLD = ("kftt-dev", "kftt-test")
-# How far the search moves each setting at a time.
-STEPS = {
-    "threshold": 0.05,
-    "power": 4.0,
-    "bias": 1.0,
-    "temper": 0.2,
-    "link_bonus": 0.5,
+# What the search tries for each setting.
+CHOICES = {
+    "temper": (0.4, 0.6, 0.8),
+    "weight": (1.0, 3.0, 6.0, 15.0),
+    "threshold": (0.4, 0.45, 0.5),
+    "power": (12.0, 16.0, 20.0),
+    "bias": (-2.0, -1.0, 0.0),
+    "link_bonus": (0.0, 0.5, 1.0),
 }
 # A smaller gain in AER is taken for noise.
-LEAST_GAIN = 0.05
+LEAST_GAIN = 0.1
 
 
 class Corpus:
@@ -86,29 +87,18 @@ def budget(model="labse", pairs=BUDGET):
     )
 
 
-def search(error, start, names):
-    """Move one setting at a time for as long as that helps."""
-    errors, best, before = {start: error(start)}, start, None
-    while best != before:
-        before = best
-        for name in names:
-            for step in (STEPS[name], -STEPS[name]):
-                while True:
-                    tried = best._replace(**{name: round(getattr(best, name) + step, 2)})
-                    if tried not in errors:
-                        errors[tried] = error(tried)
-                        print(f"{errors[tried]:.2f} {tried}", file=sys.stderr)
-                    if errors[tried] > errors[best] - LEAST_GAIN:
-                        break
-                    best = tried
-    print(f"{errors[best]:.1f} {best}")
-    return best
-
-
 def fit(model):
+    """From mBERT's settings, take the best value of one at a time."""
     corpus = Corpus("kftt-dev")
-    neural = corpus.encoded(model)
-    search(lambda fusion: corpus.error("kftt-dev", neural, fusion), statistical.Fusion(), STEPS)
+    neural, best = corpus.encoded(model), statistical.Fusion()
+    least = corpus.error("kftt-dev", neural, best)
+    for name, values in CHOICES.items():
+        for tried in [best._replace(**{name: value}) for value in values if value != getattr(best, name)]:
+            error = corpus.error("kftt-dev", neural, tried)
+            print(f"{error:.2f} {tried}", file=sys.stderr)
+            if error < least - LEAST_GAIN:
+                best, least = tried, error
+    print(f"{least:.1f} {best}")
 
 
 if __name__ == "__main__":

@@ -30,12 +30,14 @@ class Fusion(NamedTuple):
     power: float = 16.0
     bias: float = -1.0
     link_bonus: float = 0.5
+    # Such a pair counts this many times in the lexicon, which carries its links to the pairs that it didn't see.
+    weight: float = 1.0
     # The least mean posterior of a link.
     threshold: float = _THRESHOLD
 
 
 # `python -m benchmarks.fusion fit` finds a model's settings on kftt-dev. A model with none gets mBERT's, the defaults.
-_FUSIONS = {"sentence-transformers/LaBSE": Fusion(temper=0.6)}
+_FUSIONS = {"sentence-transformers/LaBSE": Fusion(temper=0.6, power=12.0, weight=6.0)}
 
 
 def fusion_for(neural: Stage) -> Fusion:
@@ -68,7 +70,8 @@ def align_statistically(
             recipe, threshold = _AGREEMENT if is_hmm else Recipe(), _THRESHOLD
             priors: list[Prior | None] = [None] * len(bitext.sizes)
             if neural and fusion:
-                recipe, threshold = recipe._replace(temper=fusion.temper), fusion.threshold
+                recipe = recipe._replace(temper=fusion.temper, weight=fusion.weight)
+                threshold = fusion.threshold
                 priors = [partial(_prior, shard, fusion) for shard in neural.shards()]
             pairs = Arrays(listed.folder) if listed and is_hmm else None
             trainer = Trainer(space, bitext, recipe, priors, folder / "training", pairs)

@@ -11,10 +11,15 @@ from hypothesis import strategies as st
 import ppdb
 from ppdb.builders.align.em import models, shuffle
 from ppdb.builders.align.em.cells import make_batches, number_pairs
+from ppdb.builders.align.em.expect import IBM1
 from ppdb.builders.align.em.lanes import LANES
 from ppdb.builders.align.em.models import JUMPS, MAX_JUMP, MAX_POSITION
+from ppdb.builders.align.em.trainer import Recipe, Trainer
+from ppdb.builders.align.files import Options, read_text
 from ppdb.builders.corpus import bitext
+from ppdb.builders.runtime.arrays import load_arrays
 from ppdb.builders.runtime.ragged import from_rows
+from ppdb.builders.runtime.workspace import Workspace
 from tests import samples
 
 seeds = st.integers(0, 2**32 - 1)
@@ -131,3 +136,23 @@ def test_training_equals_plain_em_however_it_is_cut(tmp_path, monkeypatch, shard
     assert [set(one.links) for one in found] == [
         ours & {(i, j) for j, i in theirs} for ours, theirs in zip(forward, reverse)
     ]
+
+
+def test_a_weighted_pair_counts_as_that_many_copies(tmp_path):
+    """The prior's factors are all 1, so only its weight tells."""
+    pairs = [("a b", "x y z"), ("a c", "x w"), ("b c c", "y w")]
+
+    def lexicon(name, pairs, weight):
+        folder = tmp_path / name
+        folder.mkdir()
+        space, files = Workspace(folder), samples.write_corpus(folder, pairs)
+        text = read_text(space, *files, Options(tokenized=True)).bitext
+        first_only = from_rows([[1] * 6, *[[]] * (len(pairs) - 1)])
+        priors = [lambda _: first_only._replace(values=first_only.values.astype(np.float32))]
+        trainer = Trainer(space, text, Recipe(agree=True, weight=weight), priors, folder / "training")
+        trainer.train([IBM1])
+        return np.sort(load_arrays(trainer.last[0] / "sums-0", "totals")[0].ravel())
+
+    weighted = lexicon("weighted", pairs, 3.0)
+    np.testing.assert_allclose(weighted, lexicon("copied", [*pairs, pairs[0], pairs[0]], 1.0), rtol=1e-5)
+    assert weighted.sum() > 1.5 * lexicon("plain", pairs, 1.0).sum()

@@ -37,6 +37,8 @@ class Shard(NamedTuple):
     # A sentence pair with a row here has its emissions raised to `temper` and multiplied by that row.
     priors: Ragged
     temper: float
+    # How many times such a pair is counted in the lexicon.
+    weight: float
 
 
 @kernel
@@ -51,6 +53,7 @@ def count(shard: Shard, model: int) -> tuple[np.ndarray, np.ndarray, np.ndarray,
         forward, reverse = _posteriors(shard, batch, model, positions)
         rows, columns, _ = reverse.shape
         numbers = shard.pairs[shard.batches.starts[batch] : shard.batches.starts[batch + 1]]
+        weights = _weights(shard, batch)
         for direction in range(len(pairs)):
             links = np.empty_like(reverse)
             sums = np.zeros((rows, LANES), np.float32), np.zeros((columns, LANES), np.float32)
@@ -59,20 +62,29 @@ def count(shard: Shard, model: int) -> tuple[np.ndarray, np.ndarray, np.ndarray,
                     value = get(reverse, (i, j)) if direction else get(forward, (j, i))
                     if len(pairs) == 1:
                         value = larger(value, each(1e-15)) * larger(get(reverse, (i, j)), each(1e-15))
-                    put(links, (i, j), value)
+                    put(links, (i, j), value * get(weights, 0))
                     put(sums[0], i, get(sums[0], i) + value)
                     put(sums[1], j, get(sums[1], j) + value)
             flat, tally = links.reshape(-1), pairs[direction]
             for cell in range(len(flat)):
                 tally[numbers[cell]] += flat[cell]
             for side in range(2):
-                _add_to_words(shard, batch, side, sums[side], words[side][:, side ^ direction])
-    if len(pairs) == 1:
-        for word in range(len(words[0])):
-            words[0][word, 1] = words[0][word, 0]
-        for word in range(len(words[1])):
-            words[1][word, 0] = words[1][word, 1]
+                if len(pairs) == 1 or side == direction:
+                    _add_to_words(shard, batch, side, sums[side] * weights, words[side][:, 0])
+                if len(pairs) == 1 or side != direction:
+                    _add_to_words(shard, batch, side, sums[side], words[side][:, 1])
     return pairs, words[0], words[1], positions
+
+
+@kernel
+def _weights(shard: Shard, batch: int) -> np.ndarray:
+    """How many times each lane's pair is counted, as one row."""
+    weights = np.ones((1, LANES), np.float32)
+    for lane in range(LANES):
+        row = shard.batches.rows[batch, lane]
+        if row >= 0 and shard.priors.starts[row + 1] > shard.priors.starts[row]:
+            weights[0, lane] = shard.weight
+    return weights
 
 
 @kernel

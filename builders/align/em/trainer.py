@@ -48,6 +48,8 @@ class Recipe(NamedTuple):
     jump_words: int = 0
     # The power on the lexical probabilities of a pair that has a prior.
     temper: float = 1.0
+    # How many times such a pair is counted in the lexicon.
+    weight: float = 1.0
 
     @property
     def width(self) -> int:
@@ -90,7 +92,17 @@ class Task:
         priors = self.prior(sides[1]) if self.prior else Ragged(np.zeros(0, np.float32), np.zeros_like(src_starts))
         batches = Batches(*load_arrays(self.cells, *Batches._fields))
         pairs = widened(places, sides[0], batches, firsts)
-        return expect.Shard(sides, batches, pairs, lexicon, (words[0], words[1]), positions, priors, self.recipe.temper)
+        return expect.Shard(
+            sides,
+            batches,
+            pairs,
+            lexicon,
+            (words[0], words[1]),
+            positions,
+            priors,
+            self.recipe.temper,
+            self.recipe.weight,
+        )
 
 
 class Trainer:
