@@ -69,9 +69,10 @@ def hansards(folder):
 
 
 def workers(folder):
+    """Both are to be set beside `hansards`."""
     table(*HEADINGS)
-    for count in (1, 2):
-        ours(folder, f"a tenth on {count}", *hansards_files(folder, 10), *STATISTICAL, "--workers", str(count))
+    ours(folder, "a tenth", *hansards_files(folder, 10), *STATISTICAL)
+    ours(folder, "Hansards on one worker", *hansards_files(folder, 1), *STATISTICAL, "--workers", "1")
 
 
 PARTS = {

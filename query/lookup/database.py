@@ -20,6 +20,9 @@ from ppdb.query.lookup.suggest import near_keys
 from ppdb.records import Detail, Match, Paraphrase, Sense
 from ppdb.store.reader import open_store
 
+# These skip the named tuple's constructor, which is Python code and would double a lookup's time.
+_new_tuple, _AS_PARAPHRASES = tuple.__new__, repeat(Paraphrase)
+
 
 def open(path: StrPath | None = None) -> "Database":
     """Open a database read-only and memory-mapped.
@@ -160,8 +163,7 @@ class Database:
         if filters or k is not None and k < 0 or entry_tags and max(entry_tags) >= tags.ON_REQUEST:
             chosen = entries.passing(self._stores, found or Found(str(only), phrase, Entry._make(entry)), k, **filters)
             texts, scores = [texts[n] for n in chosen], [scores[n] for n in chosen]
-        # This skips the named tuple's constructor, which is Python code and would double a lookup's time.
-        return list(map(tuple.__new__, repeat(Paraphrase), zip(texts[:k], scores)))
+        return [*map(_new_tuple, _AS_PARAPHRASES, zip(texts[:k], scores))]
 
     def paraphrases_many(
         self, phrases: Iterable[str], k: int | None = 10, lang: str | None = None, **filters: Unpack[Filters]
