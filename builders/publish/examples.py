@@ -47,9 +47,14 @@ class _Wanted(NamedTuple):
 
     # It has `keys`, the hashes of those with an entry; `shared`, the translations of several of its sentences; and at
     # the end the `sentence` and `translation` numbers that the examples use. All are sorted.
-    tables: Arrays
+    folder: Path
     by_key: Ranges
     by_translation: Ranges
+
+    @property
+    def tables(self) -> Arrays:
+        """Mapped anew each time, so that nothing is still mapped when the folder is deleted."""
+        return Arrays(self.folder)
 
 
 def collect_examples(space: Workspace, corpora: Sequence[Linked], ranked: dict[str, Stage]) -> Stage:
@@ -108,7 +113,7 @@ def _wanted(space: Workspace, folder: Path, lang: str, ranked: Stage, numbers: l
     rows = _ROWS_IN_A_SENTENCE * pairs
     twinned = 5 * _ROWS_IN_A_SENTENCE * files.rows("shared")
     by_key = Ranges.dividing(np.concatenate(prefixes), rows)
-    return _Wanted(Arrays(folder), by_key, Ranges.of_hashes(twinned, SENTENCE_BITS))
+    return _Wanted(folder, by_key, Ranges.of_hashes(twinned, SENTENCE_BITS))
 
 
 def _for_each_language(
@@ -145,7 +150,7 @@ def _find(outputs: list[Path], shard: Shard, sides: list[int], wanted: dict[str,
 
 
 def _choose(space: Workspace, folder: Path, wanted: _Wanted, by_pivot: list[Path], shared: list[Path]) -> None:
-    scratch, options = wanted.tables.folder, {"threads": True, "megabytes": _TASK_MEGABYTES}
+    scratch, options = wanted.folder, {"threads": True, "megabytes": _TASK_MEGABYTES}
     calls: list[tuple[Any, ...]] = [(shared, bucket, wanted.by_key) for bucket in range(len(wanted.by_translation))]
     twinned = space.fill("examples", _pair_twins, scratch / "twins", calls, **options)
 

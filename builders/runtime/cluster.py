@@ -27,7 +27,8 @@ class DaskCluster:
     def run(self, jobs: Iterable[Job[T]]) -> Iterator[T]:
         """The scheduler gives a dead worker's tasks to another."""
         try:
-            yield from in_order(lambda job: self.client.submit(job, pure=False), jobs, lambda: 3 * self.threads())
+            for future in in_order(lambda job: self.client.submit(job, pure=False), jobs, lambda: 3 * self.threads()):
+                yield future.result()
         except KilledWorker:
             raise ResourceError(
                 "a task killed several Dask workers, probably for lack of memory; give each 2 GB a thread and run again"

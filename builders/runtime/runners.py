@@ -9,7 +9,7 @@ import threading
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, suppress
 from functools import partial
 from typing import Any, TypeVar
@@ -24,22 +24,30 @@ Job = Callable[[], T]
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
-def in_order(submit: Callable[[Job[T]], Any], jobs: Iterable[Job[T]], ahead: Callable[[], int]) -> Iterator[T]:
-    """Yield the jobs' results, with only `ahead()` of them handed out at a time."""
+def in_order(submit: Callable[[Job[T]], Any], jobs: Iterable[Job[T]], ahead: Callable[[], int]) -> Iterator[Any]:
+    """Yield the jobs' futures, with only `ahead()` of them handed out at a time."""
     waiting: deque[Any] = deque()
     for job in jobs:
         waiting.append(submit(job))
         if len(waiting) >= ahead():
-            yield waiting.popleft().result()
+            yield waiting.popleft()
     while waiting:
-        yield waiting.popleft().result()
+        yield waiting.popleft()
+
+
+def result_of(future: "Future[T]") -> T:
+    """A signal that comes just as a wait begins is not handled until the wait ends, so no wait is long."""
+    while not future.done():
+        with suppress(TimeoutError):
+            future.exception(timeout=0.5)
+    return future.result()
 
 
 def on_threads(jobs: Iterable[Job[T]], workers: int, stop: Callable[[], None] = lambda: None) -> Iterator[T]:
     """Unless every result is taken, `stop` is called, and then the jobs that are running are waited for."""
     pool = ThreadPoolExecutor(workers)
     try:
-        yield from in_order(pool.submit, jobs, lambda: 2 * workers + 1)
+        yield from map(result_of, in_order(pool.submit, jobs, lambda: 2 * workers + 1))
     except BaseException:
         stop()
         raise

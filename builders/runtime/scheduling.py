@@ -8,7 +8,7 @@ from itertools import chain, islice
 from typing import Any, Protocol
 
 from ppdb.builders.runtime import memory
-from ppdb.builders.runtime.runners import Job, Processes, T, on_processes, on_threads
+from ppdb.builders.runtime.runners import Job, Processes, T, on_processes, on_threads, result_of
 from ppdb.builders.runtime.slots import Slots, Stopped
 
 # What a worker process comes to hold between its tasks, with the tables of its languages, in megabytes.
@@ -102,7 +102,7 @@ class Scheduler:
             others: list[Future[Any]] = []
             try:
                 others += (pool.submit(self._or_stop, step) for step in steps[1:])
-                results = [steps[0](), *(other.result() for other in others)]
+                results = [steps[0](), *map(result_of, others)]
             except Stopped:
                 wait(others)
                 causes = (other.exception() for other in others)

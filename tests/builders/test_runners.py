@@ -89,3 +89,19 @@ def test_what_a_job_prints_or_raises_does_not_break_the_pipe():
     assert next(results) == 5
     with pytest.raises(ValueError, match="invalid literal"):
         next(results)
+
+
+def test_a_signal_that_does_not_end_the_wait():
+    """One that another thread receives wakes no one, like one that comes just before the wait."""
+    script = """
+def signal_this_thread():
+    time.sleep(0.5)
+    signal.pthread_kill(threading.get_ident(), signal.SIGINT)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+threading.Thread(target=signal_this_thread).start()
+try:
+    list(on_processes([partial(time.sleep, 600)] * 9, 2))
+except KeyboardInterrupt:
+    print(children())"""
+    assert output(script) == "[]"
