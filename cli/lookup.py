@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 import ppdb
-from ppdb import catalog, tags
+from ppdb import catalog, extras, tags
 from ppdb.cli import options
 from ppdb.cli.answers import Answer, Layout, write_answers
 from ppdb.cli.items import checked_argument
@@ -60,6 +60,8 @@ def query_command(
     database, named = ppdb.open(db), set[str]()
     several = db is None and not catalog.configured_path() and len(catalog.databases()) > 1
     if words and context is not None:
+        # The check tokenises, and would ask for a smaller extra than the answer needs.
+        extras.require("neural", "--context")
         check_context(database, _argument(words), context, filters["lang"])
     validator = ppdb.Validator(database, device=device, model=model) if validate or context is not None else None
     layout = Layout(style, is_titled=not words, shows_verdicts=validate, shows_senses=senses)
