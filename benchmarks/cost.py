@@ -2,7 +2,6 @@
 
 import contextlib
 import os
-import re
 import sys
 import tempfile
 import time
@@ -23,7 +22,6 @@ class Cost(NamedTuple):
     disk: float
     database: float
     one_core_share: float
-    stages: dict[str, float]
 
 
 def _gigabytes(measure, items):
@@ -52,8 +50,7 @@ def measured(path, *options, checkout=None):
             busy_cores.append(psutil.cpu_percent() / 100 * psutil.cpu_count())
         seconds = time.perf_counter() - start
         log.seek(0)
-        print(notes := log.read(), file=sys.stderr)
+        print(log.read(), file=sys.stderr)
     assert build.returncode == 0
-    stages = {name: float(taken) for name, taken in re.findall(r"^(\w.*?) +([\d.]+) s$", notes, re.MULTILINE)}
     one_core_share = sum(cores < _ONE_CORE for cores in busy_cores) / len(busy_cores)
-    return Cost(seconds, memory, disk, Path(path).stat().st_size / 1e9, one_core_share, stages)
+    return Cost(seconds, memory, disk, Path(path).stat().st_size / 1e9, one_core_share)

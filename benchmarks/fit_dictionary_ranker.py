@@ -28,7 +28,7 @@ DICTIONARIES = ("JMdict", "CC-CEDICT")
 def dictionary_lexicons():
     space, settings = workspace(), resolve_settings("best", 30, 0, None)
     edges = [one.read() for one in starter_dictionaries(space, Starter(space), list(DICTIONARY_GOLD), DICTIONARIES)]
-    return {lexicon.lang: lexicon for lexicon in pipeline.pivot(space, list(DICTIONARY_GOLD), edges, [], settings)}
+    return pipeline.pivot(space, list(DICTIONARY_GOLD), edges, [], settings)
 
 
 def mrr(lexicon, model, scoring=lists.RANKER):

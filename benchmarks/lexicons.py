@@ -68,7 +68,7 @@ def lexicons(
     settings = resolve_settings(method, 30, BUILDS[name][2], None)
     edges, alignments = gather_edges(space, planned, settings)
     wanted = [lang for lang in planned.languages if lang in languages]
-    return {lexicon.lang: lexicon for lexicon in pipeline.pivot(space, list(wanted), edges, alignments, settings)}
+    return pipeline.pivot(space, wanted, edges, alignments, settings)
 
 
 def gather_edges(space: Workspace, planned: Plan, settings: Settings) -> tuple[list[Stage], list[Alignment]]:

@@ -69,9 +69,7 @@ def papers_rows(space, name):
     for names in [*([one] for one in links), ["statistical", "SimAlign"], ["statistical", "PMI-Align"]]:
         channels = zip(names, (edges.STATISTICAL, edges.NEURAL))
         sources = [extract(space, parallel.languages, bitext, *links[one], channel, False) for one, channel in channels]
-        found = {
-            lang: pipeline.pivot(space, [lang], sources, [], settings)[0] for lang in parallel.languages if lang in GOLD
-        }
+        found = pipeline.pivot(space, [lang for lang in parallel.languages if lang in GOLD], sources, [], settings)
         yield (" × ".join(reversed(names)), database(space, found, lists.PRODUCT if names[1:] else lists.UNRANKED))
 
 

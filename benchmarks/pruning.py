@@ -27,7 +27,7 @@ def mrr(lexicon, scoring):
 def main(method):
     space, settings, is_paper = workspace(), resolve_settings(method, KEEP, None, None), method == "paper"
     sources, alignments = gather_edges(space, plan(space, "tatoeba-30k" if is_paper else "default"), settings)
-    built = pipeline.pivot(space, list(GOLD), sources, alignments, settings)
+    built = pipeline.pivot(space, list(GOLD), sources, alignments, settings).values()
     limit, damping = (PAPER_SURPLUS * KEEP, 0.0) if is_paper else (candidates.PROPOSED, candidates.DAMPING)
 
     def loosened(lexicon, for_pivot, for_phrase):

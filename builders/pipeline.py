@@ -91,7 +91,7 @@ def build(
         alignments = space.each(lambda text: align(space, text, edges, settings), texts)
         edges += extract_phrase_pairs(space, alignments, settings)
         lexicons = pivot(space, plan.languages, edges, alignments, settings)
-        lists = space.each(lambda lexicon: rank(space, lexicon, settings.scoring, keep), lexicons)
+        lists = space.each(lambda lang: rank(space, lexicons[lang], settings.scoring, keep), plan.languages)
         ranked = dict(zip(plan.languages, lists))
         space.scheduler.dismiss_workers()
         linked = [sentences(space, one, settings) for one, text in zip(alignments, texts) if not text.parallel.is_extra]
@@ -138,7 +138,7 @@ def extract_phrase_pairs(space: Workspace, alignments: Sequence[Alignment], sett
 
 def pivot(
     space: Workspace, languages: Sequence[str], edges: list[Stage], alignments: Sequence[Alignment], settings: Settings
-) -> list[Lexicon]:
+) -> dict[str, Lexicon]:
     """Pair the phrases of each language that share a translation."""
 
     def lexicon_of(lang: str) -> Lexicon:
@@ -150,8 +150,8 @@ def pivot(
 
     lexicons = space.each(lexicon_of, languages)
     if settings.encoder and not settings.follows_paper:
-        return with_vectors(space, lexicons, settings.encoder, settings.embedded_phrases)
-    return lexicons
+        lexicons = with_vectors(space, lexicons, settings.encoder, settings.embedded_phrases)
+    return dict(zip(languages, lexicons))
 
 
 def sentences(space: Workspace, aligned: Alignment, settings: Settings) -> Linked:

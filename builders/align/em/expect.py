@@ -77,12 +77,17 @@ def count(shard: Shard, model: int) -> tuple[np.ndarray, np.ndarray, np.ndarray,
 
 
 @kernel
+def _has_prior(shard: Shard, row: int) -> bool:
+    """An empty lane's row is negative."""
+    return row >= 0 and shard.priors.starts[row + 1] > shard.priors.starts[row]
+
+
+@kernel
 def _weights(shard: Shard, batch: int) -> np.ndarray:
     """How many times each lane's pair is counted, as one row."""
     weights = np.ones((1, LANES), np.float32)
     for lane in range(LANES):
-        row = shard.batches.rows[batch, lane]
-        if row >= 0 and shard.priors.starts[row + 1] > shard.priors.starts[row]:
+        if _has_prior(shard, shard.batches.rows[batch, lane]):
             weights[0, lane] = shard.weight
     return weights
 
@@ -155,7 +160,7 @@ def _apply_priors(shard: Shard, batch: int, direction: int, emissions: np.ndarra
     for lane in range(LANES):
         row, width = shard.batches.rows[batch, lane], lengths[1, lane]
         first = shard.priors.starts[row]
-        for j in range(lengths[1 - direction, lane] if row >= 0 and shard.priors.starts[row + 1] > first else 0):
+        for j in range(lengths[1 - direction, lane] if _has_prior(shard, row) else 0):
             nulls[j, lane] **= temper
             for i in range(lengths[direction, lane]):
                 prior = shard.priors.values[first + (j * width + i if direction else i * width + j)]
