@@ -42,7 +42,7 @@ def sample(rows, size):
 
 
 def listed(db, context):
-    return [item.text for item in db.paraphrases(context.gap.phrase, None, "en")]
+    return [item.text for item in db.paraphrases(context.gap.phrase, None, "en", min_score=0)]
 
 
 def glances(scorer, some, candidates):
@@ -59,7 +59,8 @@ def fit_lists(lists, barred=()):
     names = [name for name in lists[0][0] if name not in barred]
     matrix = np.concatenate([np.column_stack([features[name] for name in names]) for features, _ in lists])
     numbers = np.repeat(np.arange(len(lists)), [len(targets) for _, targets in lists])
-    return logistic.fit(names, matrix.astype(float), np.concatenate([targets for _, targets in lists]), numbers)
+    fitted = logistic.fit(names, matrix.astype(float), np.concatenate([targets for _, targets in lists]), numbers)
+    return fitted | dict.fromkeys(barred, 0.0)
 
 
 def cross_validated(lists, barred=()):

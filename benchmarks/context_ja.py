@@ -32,7 +32,9 @@ def drawn_spans(db):
     chance, found = random.Random(0), []
     for number, line in chance.sample(lines, len(lines)):
         sentence = line.split("\t")[1]
-        spans = [span for span in spans_in(db, sentence, "ja", {}) if db.paraphrases(span.gap.phrase, 1, "ja")]
+        spans = [
+            span for span in spans_in(db, sentence, "ja", {}) if db.paraphrases(span.gap.phrase, 1, "ja", min_score=0)
+        ]
         if words := [span for span in spans if span.place.pos]:
             found.append((number, sentence, chance.choice(words)))
         if len(found) == WORDS:
@@ -52,7 +54,7 @@ def draw(db, sheet):
     """Write a sample for a judge to label."""
     scorer, key, rows = Scorer(db), [], {}
     for number, sentence, (_, place, gap, suitable) in drawn_spans(db):
-        listed = [item.text for item in db.paraphrases(gap.phrase, None, "ja")]
+        listed = [item.text for item in db.paraphrases(gap.phrase, None, "ja", min_score=0)]
         (best,) = scorer.best("ja", [Request(gap, suitable or listed, 1)])
         for system, new in (("the list's order", listed[0]), ("the scorer", (suitable or listed)[best[0].candidate])):
             edit = dict(zip(PLACE, (number, place.start, gap.phrase, new)))

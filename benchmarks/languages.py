@@ -81,7 +81,7 @@ def gold(paths):
         for lang in (lang for lang in ("zh", *THESAURI) if lang in db.languages):
             rows = gold_rows(lang)
             measures = score_lists(
-                ([text for text, _ in db.paraphrases(word, 10, lang)] for word, _ in rows), rows, lang
+                ([text for text, _ in db.paraphrases(word, 10, lang, min_score=0)] for word, _ in rows), rows, lang
             )
             value, low, high = measures["mrr"]
             row(path.stem, lang, f"{value:.3f} ± {(high - low) / 2:.3f}", f"{measures['coverage'].value:.2f}")

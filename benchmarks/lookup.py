@@ -19,6 +19,7 @@ import msgpack
 
 import ppdb
 from benchmarks.report import row, table
+from ppdb.builders.rank.selection import CUT
 from ppdb.records import Paraphrase
 from ppdb.store.reader import open_store
 from ppdb.tags import ON_REQUEST
@@ -39,6 +40,8 @@ def microseconds(lookups, phrases):
 def top_ten(record):
     """What `db.paraphrases` makes of a stored record, by the same quick means."""
     texts, scores, tags, _ = msgpack.unpackb(record)
+    shown = CUT.length(scores)
+    texts, tags = texts[:shown], tags[:shown]
     if tags and max(tags) >= ON_REQUEST:
         shown = [n for n, tag in enumerate(tags) if not tag & ON_REQUEST]
         texts = [texts[n] for n in shown]

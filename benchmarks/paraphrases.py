@@ -10,7 +10,7 @@ import numpy as np
 
 import ppdb
 from benchmarks.data import DATA, GOLD, PHRASE_GOLD
-from benchmarks.lexicons import BUILDS, WORK, lexicons, plan, reciprocal_ranks, workspace
+from benchmarks.lexicons import BUILDS, KEEP, WORK, lexicons, plan, reciprocal_ranks, workspace
 from benchmarks.report import row, table
 from ppdb.builders import pipeline
 from ppdb.builders.align.neural import align_neurally
@@ -21,10 +21,10 @@ from ppdb.builders.phrases.extract import extract
 from ppdb.builders.pivot import edges
 from ppdb.builders.publish.database import publish
 from ppdb.builders.rank import lists
+from ppdb.builders.rank.scoring import PRODUCT, RANKER, UNRANKED
 from ppdb.builders.settings import resolve_settings
 from ppdb.query.evaluate import read_gold, score_lists
 
-KEEP = 30
 # What each ablation takes out of the default build.
 SOURCES = {"CC-CEDICT": {"CC-CEDICT"}, "WordNet": {"WordNet"}, "the other languages": set(starter.COLUMNS)}
 
@@ -39,7 +39,7 @@ def database(space, found, scoring):
 
 def scores(db, lang):
     gold = read_gold(GOLD[lang], "even")
-    listed = ([item.text for item in db.paraphrases(phrase, 10, lang)] for phrase, _ in gold)
+    listed = ([item.text for item in db.paraphrases(phrase, 10, lang, min_score=0)] for phrase, _ in gold)
     return score_lists(listed, gold, lang)
 
 
@@ -52,9 +52,9 @@ def mrr(db, lang):
 
 def builds(space):
     table("`statistical` build", "English MRR@10", "Japanese MRR@10", "unranked, English", "unranked, Japanese")
-    for name in ("default", "tatoeba", "kyoto-100k"):
+    for name in ("default", "kyoto-30k", "tatoeba-8k"):
         found = lexicons(space, name, "statistical")
-        both = [database(space, found, scoring) for scoring in (lists.RANKER, lists.UNRANKED)]
+        both = [database(space, found, scoring) for scoring in (RANKER, UNRANKED)]
         row(name, *(mrr(db, lang) for db in both for lang in GOLD))
 
 
@@ -70,14 +70,14 @@ def papers_rows(space, name):
         channels = zip(names, (edges.STATISTICAL, edges.NEURAL))
         sources = [extract(space, parallel.languages, bitext, *links[one], channel, False) for one, channel in channels]
         found = pipeline.pivot(space, [lang for lang in parallel.languages if lang in GOLD], sources, [], settings)
-        yield (" × ".join(reversed(names)), database(space, found, lists.PRODUCT if names[1:] else lists.UNRANKED))
+        yield (" × ".join(reversed(names)), database(space, found, PRODUCT if names[1:] else UNRANKED))
 
 
 def methods(space):
-    for name in (name for name in BUILDS if name.endswith("30k")):
+    for name in ("tatoeba-30k", "de-en-30k"):
         languages = ["en"] if name.startswith("de") else ["en", "ja"]
         table(name, *(f"{lang} {measure}" for lang in languages for measure in ("MRR", "recall", "precision", "F1")))
-        ours = database(space, lexicons(space, name, "statistical"), lists.RANKER)
+        ours = database(space, lexicons(space, name, "statistical"), RANKER)
         for label, db in [*papers_rows(space, name), ("`--method statistical`", ours)]:
             results = [scores(db, lang) for lang in languages]
             row(
@@ -111,7 +111,7 @@ def sources(space):
 def encoder(space):
     """What the neural aligner's default budget adds to the default build."""
     with_it = lexicons(space, "default")
-    with patch.dict(BUILDS, default=("starter", None, 0)):
+    with patch.dict(BUILDS, default=BUILDS["default"]._replace(neural_pairs=0)):
         without = lexicons(space, "default")
     table("gold", "gain")
     for lang in GOLD:

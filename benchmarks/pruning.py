@@ -7,17 +7,15 @@ import sys
 from unittest.mock import patch
 
 from benchmarks.data import GOLD
-from benchmarks.lexicons import gather_edges, plan, reciprocal_ranks, workspace
+from benchmarks.lexicons import KEEP, gather_edges, plan, reciprocal_ranks, workspace
 from benchmarks.report import row, table
 from ppdb.builders import pipeline
 from ppdb.builders.pivot import gathering
 from ppdb.builders.pivot.pivoting import propose
-from ppdb.builders.rank import candidates, lists
+from ppdb.builders.rank import candidates, selection
 from ppdb.builders.runtime.arrays import Arrays
 from ppdb.builders.settings import PAPER_SURPLUS, resolve_settings
 from ppdb.query.evaluate import read_gold
-
-KEEP = 30
 
 
 def mrr(lexicon, scoring):
@@ -27,7 +25,9 @@ def mrr(lexicon, scoring):
 def main(method):
     space, settings, is_paper = workspace(), resolve_settings(method, KEEP, None, None), method == "paper"
     sources, alignments = gather_edges(space, plan(space, "tatoeba-30k" if is_paper else "default"), settings)
-    built = pipeline.pivot(space, list(GOLD), sources, alignments, settings).values()
+    built = pipeline.apply_models(
+        space, pipeline.pivot(space, list(GOLD), sources, alignments, settings), settings
+    ).values()
     limit, damping = (PAPER_SURPLUS * KEEP, 0.0) if is_paper else (candidates.PROPOSED, candidates.DAMPING)
 
     def loosened(lexicon, for_pivot, for_phrase):
@@ -39,7 +39,7 @@ def main(method):
     row("as built", *(mrr(lexicon, settings.scoring) for lexicon in built))
     row("a pivot proposes 100 times as many", *(loosened(one, 100 * gathering.PROPOSALS, limit) for one in built))
     row("a phrase keeps 10 times as many", *(loosened(one, gathering.PROPOSALS, 10 * limit) for one in built))
-    with patch.object(lists, "_FLOOR", 0.0):
+    with patch.object(selection, "FLOOR", 0.0):
         row("no floor", *(mrr(lexicon, settings.scoring) for lexicon in built))
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks.lexicons import WORK
 
-COMMIT = "7b28dc5"
+COMMIT = "647e811"
 
 
 def checkout():

@@ -3,20 +3,23 @@
 python -m benchmarks.sapphire [fit]
 """
 
-import json
 import sys
+from pathlib import Path
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 import ppdb
+from benchmarks import logistic
 from benchmarks.data import DATA
 from benchmarks.report import row, table
+from ppdb.query.context.weights import BIAS
 from ppdb.query.sapphire.aligner import DEFAULTS
 from ppdb.query.sapphire.evaluate import compare_gold, grid_search, score_phrases
 from ppdb.query.sapphire.gold import read_pairs
-from ppdb.query.sapphire.link_model import link_features
+from ppdb.query.sapphire.link_model import LINKS, link_features
 
+OUTPUT = Path(__file__).parents[1] / "query/sapphire/weights.tsv"
 FOLDER = DATA / "monolingual"
 MSR = {part: [FOLDER / f"msr-rte/RTE2_{part}_{who}.align.txt" for who in "ABC"] for part in ("dev", "test")}
 BERT = ppdb.EncoderSettings("google-bert/bert-base-uncased", 12)
@@ -36,13 +39,14 @@ def fit_link_weights(compared):
         cells = np.argwhere(features["below the best of its words"] < 0.4)
         matrices.append(np.stack([values[tuple(cells.T)] for values in features.values()], 1))
         labels += [cell in pair.sure for cell in map(tuple, cells.tolist())]
-    fitted = LogisticRegression(C=10, fit_intercept=False, max_iter=1000).fit(np.vstack(matrices), labels)
-    return dict(zip(features, fitted.coef_[0].round(2).tolist()))
+    fitted = LogisticRegression(C=10, max_iter=1000).fit(np.vstack(matrices), labels)
+    return {BIAS: fitted.intercept_[0], **dict(zip(features, fitted.coef_[0]))}
 
 
 def fit():
     pairs = read_pairs(MSR["dev"]) + read_pairs([FOLDER / "mtref/mtref-train.tsv"])[::4]
-    print(json.dumps(fit_link_weights(compare_gold(ppdb.Sapphire(), pairs)), indent=4))
+    weights = fit_link_weights(compare_gold(ppdb.Sapphire(), pairs))
+    logistic.write_weights(OUTPUT, "benchmarks/sapphire.py", {LINKS: weights})
 
 
 def main():

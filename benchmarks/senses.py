@@ -13,13 +13,15 @@ from typing import NamedTuple
 import numpy as np
 
 from benchmarks.data import DATA
-from benchmarks.lexicons import lexicons, workspace
+from benchmarks.lexicons import KEEP, lexicons, workspace
 from benchmarks.report import row, table
 from ppdb import tags
-from ppdb.builders.rank import lists, senses
+from ppdb.builders.rank import senses
+from ppdb.builders.rank.candidates import Pairs
+from ppdb.builders.rank.scoring import RANKER
+from ppdb.builders.rank.selection import final_lists
 from ppdb.io.lines import read_lines
 
-KEEP = 30
 GRID = [
     senses.Grouping(*pair)
     for pair in product((0.0, 0.25, 0.5, 0.75, 1.0), np.arange(0.02, 0.3, 0.02).round(2).tolist())
@@ -30,7 +32,7 @@ COSINES = np.arange(0, 0.95, 0.05).round(2)
 class Word(NamedTuple):
     """A gold word's list, and the gold's senses for each place in it that has any."""
 
-    scored: lists.Scored
+    pairs: Pairs
     tags: np.ndarray
     gold: dict[int, set[int]]
 
@@ -45,9 +47,10 @@ def gold_words(lexicon):
     numbers = {key: n for n, key in enumerate(keys)}
     for target, members in clusters.items():
         phrase = [numbers[word] for word in [target.rpartition(".")[0]] if word in numbers]
-        scored = lists.ranked(lexicon, np.array(phrase, np.int32), lists.RANKER, KEEP)
-        gold = {place: members[keys[other]] for place, other in enumerate(scored.others) if keys[other] in members}
-        yield Word(scored, lists.tags_of_pairs(lexicon, scored), gold)
+        listed, _ = final_lists(lexicon, np.array(phrase, np.int32), RANKER, KEEP)
+        pairs = listed.scored.pairs
+        gold = {place: members[keys[other]] for place, other in enumerate(pairs.others) if keys[other] in members}
+        yield Word(pairs, listed.tags, gold)
 
 
 def paired_f(word, labels):
@@ -63,14 +66,14 @@ def mean_f(words, label):
 
 
 def ours(lexicon, grouping):
-    return lambda word: senses.sense_numbers(lexicon, word.scored.phrases, word.scored.others, grouping)
+    return lambda word: senses.sense_numbers(lexicon, word.pairs.phrases, word.pairs.others, grouping)
 
 
 def by_cosine(lexicon, least):
     """The same linkage, on the sentence encoder's vectors."""
 
     def label(word):
-        rows = lexicon.vectors["rows"][word.scored.others]
+        rows = lexicon.vectors["rows"][word.pairs.others]
         vectors = lexicon.vectors["contextual"][rows].astype(float)
         vectors /= np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
         return senses.group(vectors @ vectors.T, float(least))

@@ -36,7 +36,10 @@ def tasks():
 
 def first_answers(db, scorer, some, simpler):
     for batch in batches(some, 32):
-        lists = [[item.text for item in db.paraphrases(task.gap.phrase, None, "en", simpler=simpler)] for task in batch]
+        lists = [
+            [item.text for item in db.paraphrases(task.gap.phrase, None, "en", min_score=0, simpler=simpler)]
+            for task in batch
+        ]
         if scorer:
             best = scorer.best("en", [Request(task.gap, texts, 1) for task, texts in zip(batch, lists)])
             lists = [[texts[one.candidate] for one in scored] for texts, scored in zip(lists, best)]

@@ -2,7 +2,7 @@
 
 python -m benchmarks.validator DATABASE [--write]
 
-With --write the fitted weights replace query/validate/weights.tsv. Rows are sampled with a fixed seed, to keep a run
+With --write it only fits, and replaces query/validate/weights.tsv. Rows are sampled with a fixed seed, to keep a run
 on two cores to minutes. A pair that would give an even row away is left out of the fit, and so is any pair of
 `antonyms_en`. The fit sees no list of opposites: its hard wrong pairs are the words that the masked language model
 sets against an odd row's word, where that row doesn't accept them.
@@ -99,7 +99,7 @@ def word_items(db, model, rows):
     vocabulary = sorted({text for one in gold for text in one.accepted})
     some = sample(gold, WORDS)
     for (phrase, accepted, barred), against in zip(some, contrasts(model, [one.phrase for one in some], vocabulary)):
-        listed = [item.text for item in db.paraphrases(phrase, 20, "en")]
+        listed = [item.text for item in db.paraphrases(phrase, 20, "en", min_score=0)]
         pools = {
             "accepted": (accepted, 1),
             "listed": ([text for text in listed if text in accepted], 2),
@@ -157,11 +157,11 @@ def fit(items, barred=()):
     for model in (BARE, EXAMPLES):
         some = items if model == BARE else [item for item in items if item.has_examples]
         showing = [item for item in items if item.has_examples == (model == EXAMPLES)]
-        names = dict.fromkeys(name for item in showing for name in item.features)
-        names = [name for name in names if name not in UNUSED and not any(word in name for word in barred)]
+        every = dict.fromkeys((name for item in showing for name in item.features), 0.0)
+        names = [name for name in every if name not in UNUSED and not any(word in name for word in barred)]
         matrix = np.array([[item.features.get(name, 0) for name in names] for item in some], float)
         rising = [name for name in names if any(word in name for word in EVIDENCE)]
-        models[model] = logistic.fit(names, matrix, np.array([item.target for item in some]), rising=rising)
+        models[model] = every | logistic.fit(names, matrix, np.array([item.target for item in some]), rising=rising)
     return models
 
 
@@ -213,10 +213,11 @@ def speed(validator, db):
 def main(path, *flags):
     db = ppdb.open(path)
     validator = ppdb.Validator(db)
-    train, test = (measured(validator, db, rows) for rows in ("odd", "even"))
+    train = measured(validator, db, "odd")
     if "--write" in flags:
         logistic.write_weights(OUTPUT, "benchmarks/validator.py", fit(train))
-    report(train, test)
+        return
+    report(train, measured(validator, db, "even"))
     speed(validator, db)
 
 

@@ -7,6 +7,7 @@ from ppdb.builders import report
 from ppdb.builders.align.stages import Alignment, align_corpus
 from ppdb.builders.corpus.reading import Text, read_corpora, read_pairs
 from ppdb.builders.phrases.extract import extract
+from ppdb.builders.phrases.sentences import extract_sentences
 from ppdb.builders.phrases.verbatim import extract_verbatim
 from ppdb.builders.pivot.gathering import build_graph
 from ppdb.builders.plan import Plan, open_workspace, planning, reserve_target
@@ -15,7 +16,7 @@ from ppdb.builders.publish.examples import Linked, collect_examples
 from ppdb.builders.rank.lexicon import Lexicon
 from ppdb.builders.rank.lists import rank
 from ppdb.builders.rank.neighbours import sides_in
-from ppdb.builders.rank.stages import full_lexicon, plain_lexicon, with_vectors
+from ppdb.builders.rank.stages import full_lexicon, plain_lexicon, with_units, with_vectors
 from ppdb.builders.report import BuildReport as BuildReport
 from ppdb.builders.runtime.workspace import Stage, Workspace
 from ppdb.builders.settings import PAPER_SURPLUS, Settings, check_request, resolve_settings
@@ -90,7 +91,7 @@ def build(
             space.scheduler.dismiss_workers()
         alignments = space.each(lambda text: align(space, text, edges, settings), texts)
         edges += extract_phrase_pairs(space, alignments, settings)
-        lexicons = pivot(space, plan.languages, edges, alignments, settings)
+        lexicons = apply_models(space, pivot(space, plan.languages, edges, alignments, settings), settings)
         lists = space.each(lambda lang: rank(space, lexicons[lang], settings.scoring, keep), plan.languages)
         ranked = dict(zip(plan.languages, lists))
         space.scheduler.dismiss_workers()
@@ -123,7 +124,7 @@ def align(space: Workspace, text: Text, dictionaries: Sequence[Stage], settings:
 
 
 def extract_phrase_pairs(space: Workspace, alignments: Sequence[Alignment], settings: Settings) -> list[Stage]:
-    """Count the phrases that the links make translations of each other: trimmed, and as they were written."""
+    """Count the phrases that translate each other: trimmed, as they were written, and whole sentences."""
 
     def of_corpus(one: Alignment) -> list[Stage]:
         tight = not settings.follows_paper
@@ -131,7 +132,10 @@ def extract_phrase_pairs(space: Workspace, alignments: Sequence[Alignment], sett
             extract(space, one.languages, one.bitext, links.stage, links.column, links.origin, tight)
             for links in one.by_aligner
         ]
-        return [*edges, extract_verbatim(space, one.languages, one.bitext, one.best)] if tight else edges
+        if tight:
+            edges.append(extract_verbatim(space, one.languages, one.bitext, one.best))
+            edges.append(extract_sentences(space, one.languages, one.bitext))
+        return edges
 
     return list(chain.from_iterable(space.each(of_corpus, alignments)))
 
@@ -148,10 +152,17 @@ def pivot(
         sides = sides_in(space, lang, [(one.languages, one.bitext) for one in alignments])
         return full_lexicon(space, lang, graph, sides)
 
-    lexicons = space.each(lexicon_of, languages)
-    if settings.encoder and not settings.follows_paper:
-        lexicons = with_vectors(space, lexicons, settings.encoder, settings.embedded_phrases)
-    return dict(zip(languages, lexicons))
+    return dict(zip(languages, space.each(lexicon_of, languages)))
+
+
+def apply_models(space: Workspace, lexicons: dict[str, Lexicon], settings: Settings) -> dict[str, Lexicon]:
+    """Find the fragments, and embed the other phrases."""
+    if settings.follows_paper:
+        return lexicons
+    found = space.each(lambda lexicon: with_units(space, lexicon), lexicons.values())
+    if settings.encoder:
+        found = with_vectors(space, found, settings.encoder, settings.embedded_phrases)
+    return dict(zip(lexicons, found))
 
 
 def sentences(space: Workspace, aligned: Alignment, settings: Settings) -> Linked:

@@ -8,6 +8,7 @@ from ppdb.builders.align.stages import Alignment
 from ppdb.builders.corpus.pairs import ReadOptions
 from ppdb.builders.corpus.reading import Text
 from ppdb.builders.plan import JPARACRAWL_CREDIT, Plan
+from ppdb.builders.rank.selection import CUT
 from ppdb.builders.runtime import work_folder
 from ppdb.builders.runtime.estimate import estimate, free_gigabytes
 from ppdb.builders.runtime.workspace import Workspace, fingerprint
@@ -106,6 +107,7 @@ def metadata(plan: Plan, settings: Settings, reports: list[CorpusReport]) -> dic
         "signature": signature(plan, settings),
         "inputs": plan.inputs,
         "method": settings.method,
+        **({} if settings.follows_paper else {"cut": CUT._asdict()}),
         "sources": [source._asdict() for source in plan.sources],
         "corpora": [
             {

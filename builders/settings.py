@@ -7,7 +7,7 @@ from typing import Any
 
 from ppdb import catalog, extras
 from ppdb.builders.corpus.pairs import LanguagePair, ReadOptions
-from ppdb.builders.rank import lists
+from ppdb.builders.rank.scoring import PRODUCT, RANKER
 from ppdb.builders.runtime import work_folder
 from ppdb.builders.runtime.memory import parse_size
 from ppdb.builders.runtime.workspace import check_workers
@@ -22,7 +22,7 @@ from ppdb.text import language_code
 
 # Without a GPU, `best` shows the models only this many sentence pairs, and this many phrases a language.
 CPU_NEURAL_PAIRS = 500
-CPU_EMBEDDED_PHRASES = 20_000
+CPU_EMBEDDED_PHRASES = 8_000
 # `paper` multiplies the probabilities of this many times as many candidates as it keeps.
 PAPER_SURPLUS = 10
 
@@ -74,7 +74,7 @@ class Settings:
 
     @property
     def scoring(self) -> str:
-        return lists.PRODUCT if self.follows_paper else lists.RANKER
+        return PRODUCT if self.follows_paper else RANKER
 
 
 def check_request(arguments: Mapping[str, Any]) -> Request:

@@ -69,7 +69,7 @@ def _table(rows: list[_Row], layout: Layout) -> Iterator[list[str]]:
     """A sense is named in the row of its first paraphrase."""
     last_sense = None
     for rank, item, judgement, sense_pivots in rows:
-        cells = [f"{rank:2}", item.text, f"{item.score:.3f}" if item.score >= 0.001 else f"{item.score:.0e}"]
+        cells = [f"{rank:2}", item.text, f"{item.score:.3f}" if not 0 < item.score < 0.001 else f"{item.score:.0e}"]
         cells.append(labels(item))
         if judgement:
             cells.append(f"{judgement['validation']:.2f} {judgement['verdict']}")

@@ -32,6 +32,11 @@ def info_command(db: str | None, style: str) -> None:
 def _info_rows(info: dict[str, Any]) -> Iterator[tuple[str, str]]:
     for name in ("path", "format", "signature"):
         yield name, str(info[name])
+    if cut := info.get("cut"):
+        yield (
+            "cut",
+            f"a lookup shows scores from {cut['floor']:g} that are within {cut['margin']:g} of their list's best",
+        )
     for lang, size in info["languages"].items():
         yield lang, holding(size)
     for corpus in info["corpora"]:

@@ -17,6 +17,7 @@ from ppdb.io.files import STDIN
 from ppdb.io.lines import read_lines
 from ppdb.query.lookup.database import Database, stores_of
 from ppdb.query.validate.requests import check_context
+from ppdb.records import Detail
 from ppdb.text import check_query, clean
 
 if TYPE_CHECKING:
@@ -27,7 +28,11 @@ if TYPE_CHECKING:
 @click.argument("words", nargs=-1, metavar="[PHRASE]")
 @options.k
 @options.lang
-@options.min_score
+@click.option(
+    "--min-score",
+    type=click.FloatRange(0, 1),
+    help="Leave out lower scores; 0 shows the whole list. Default: those with a fair chance of being good.",
+)
 @click.option("--pos", type=click.Choice(list(tags.PARTS_OF_SPEECH)), help="Only this part of speech.")
 @options.simpler
 @click.option("--senses", is_flag=True, help="Group the list by sense, and name each group by its pivots.")
@@ -81,10 +86,13 @@ def query_command(
             note(f"warning: standard input, line {number}: {error}")
             continue
         write_answers(phrase, lang, found, layout)
-        if not found and (words or style == "table" and phrase.strip()):
-            note(_miss(database, phrase, filters))
-            if words:
-                sys.exit(1)
+        if words or style == "table" and phrase.strip():
+            if sentence is None and (held := _held_back(database, phrase, len(found), filters)):
+                note(held)
+            elif not found:
+                note(_miss(database, phrase, filters))
+        if words and not found:
+            sys.exit(1)
         if sentence is not None and found and all(one.judged and one.judged.verdict != "supported" for one in found):
             note(f"no paraphrase of {phrase!r} is likely to be right in that sentence")
         sys.stdout.flush()
@@ -95,7 +103,7 @@ def _answers(
 ) -> list[Answer]:
     """In a context, the order is the validator's."""
     if validator and context is not None and phrase.strip():
-        listed = database.details(phrase, None, filters["lang"], all_registers=True)
+        listed = _long_list(database, phrase, filters)
         details = {clean(item.text): item for item in listed}
         return [Answer(details[one.paraphrase], one) for one in validator.rank(phrase, context, **filters)]
     found = database.details(phrase, **filters)
@@ -103,6 +111,11 @@ def _answers(
         pairs = [(phrase, item.text) for item in found]
         return list(map(Answer, found, validator.validate_many(pairs, lang=filters["lang"])))
     return list(map(Answer, found))
+
+
+def _long_list(database: Database, phrase: str, filters: dict[str, Any]) -> list[Detail]:
+    loosened: dict[str, Any] = {**filters, "k": None, "min_score": 0}
+    return database.details(phrase, **loosened)
 
 
 def _argument(words: tuple[str, ...]) -> str:
@@ -118,11 +131,31 @@ def _phrases(encoding: str | None) -> Iterator[list[str]]:
     return ([*line.split("\t", 2), ""][:2] for line in read_lines(STDIN, encoding))
 
 
+def _quoted(phrase: str) -> str:
+    return repr(phrase if len(phrase) <= 60 else phrase[:60] + "...")
+
+
+def _held_back(database: Database, phrase: str, shown: int, filters: dict[str, Any]) -> str | None:
+    """What to say if the database's cut made the list shorter than was asked."""
+    if filters["min_score"] is not None or shown == filters["k"]:
+        return None
+    count = len(_long_list(database, phrase, filters)) - shown
+    if not count:
+        return None
+    remedy = f"--min-score 0 shows {'it' if count == 1 else 'them'}"
+    if shown:
+        return f"held back {count} more, less likely to be good; {remedy}"
+    return f"no paraphrase of {_quoted(phrase)} is likely to be good; held back {count}, and {remedy}"
+
+
 def _miss(database: Database, phrase: str, filters: dict[str, Any]) -> str:
-    shown = repr(phrase if len(phrase) <= 60 else phrase[:60] + "...")
-    if filters["simpler"] and database.paraphrases(phrase, 1, filters["lang"], min_score=filters["min_score"]):
+    shown, lang = _quoted(phrase), filters["lang"]
+    stores = stores_of(database)
+    if filters["entailment"] and stores.lacks_entailment_labels(stores.find(phrase, lang).lang):
+        return "this database has no entailment labels; rebuild it with ppdb build, by --method best or statistical"
+    if filters["simpler"] and database.paraphrases(phrase, 1, lang, min_score=filters["min_score"]):
         return f"no paraphrase of {shown} is simpler than it; leave out --simpler to see them all"
-    if database.paraphrases(phrase, 1, filters["lang"], all_registers=True):
+    if database.paraphrases(phrase, 1, lang, min_score=0, all_registers=True):
         return f"no paraphrase of {shown} passes the filters; loosen them, or add --all-registers"
-    near = database.suggest(phrase, lang=filters["lang"])
+    near = database.suggest(phrase, lang=lang)
     return f"no paraphrases for {shown}" + (f"; near entries: {', '.join(near)}" if near else "")

@@ -28,7 +28,7 @@ class Detail(NamedTuple):
     score: float
     pos: tuple[str, ...]
     register: tuple[str, ...]
-    # PPDB 2.0's label, in a database imported from it; else empty.
+    # PPDB 2.0's label, or empty where it isn't known.
     entailment: str
     statistical: float
     neural: float

@@ -20,7 +20,7 @@ REGISTERS = {"archaic": ARCHAIC, "vulgar": VULGAR, "derogatory": DEROGATORY}
 # PPDB 2.0's entailment labels are a number in three bits.
 _LABELS = ("Equivalence", "ForwardEntailment", "ReverseEntailment", "Exclusion", "OtherRelated", "Independent")
 ENTAILMENTS = {name: number << 8 for number, name in enumerate(_LABELS, 1)}
-ENTAILMENT = 7 << 8
+ENTAILMENT, EQUIVALENCE, EXCLUSION = 7 << 8, ENTAILMENTS["Equivalence"], ENTAILMENTS["Exclusion"]
 ANY_POS, ANY_REGISTER = sum(PARTS_OF_SPEECH.values()), sum(REGISTERS.values())
 
 

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from ppdb.errors import InputError
 
 MAX_QUERY = 10_000
+# The punctuation, and the space beside it, that a sentence's key lacks.
+OPENING_MARKS, CLOSING_MARKS = "¿¡ ", ".!?,;:。、؟। "
 
 # A tokeniser takes this many characters at once. MeCab is quadratic in a run of one script, and crashes on a long text.
 _TOKENISED_AT_ONCE = 5000

@@ -56,7 +56,7 @@ def export(
             decides, or else it is TSV.
         lang: The one language to write. The last four formats need it if the database has several.
         k: The most paraphrases for a phrase.
-        min_score: Leave out the pairs whose score is lower.
+        min_score: Leave out the pairs whose score is lower. A lookup's default cut doesn't apply.
         vocabulary: Keep to the pairs whose two phrases it lists.
         all_registers: Let archaic, vulgar and derogatory paraphrases through.
         entailment: Keep to the pairs with one of these labels of PPDB 2.0.

@@ -39,6 +39,9 @@ _SENSE_NUMBER = re.compile(r"^\d+[.)]")
 _ENDING = re.compile(r"\{～([^\s,]+)\}")
 _REGISTERS = {"arch": tags.ARCHAIC, "obs": tags.ARCHAIC, "vulg": tags.VULGAR, "X": tags.VULGAR,
               "derog": tags.DEROGATORY, "sens": tags.DEROGATORY}  # fmt: skip
+_USAGES = {"vt": edges.TRANSITIVE, "vi": edges.INTRANSITIVE,
+           **dict.fromkeys(["col", "sl", "fam", "chn", "m-sl", "net-sl", "abbr"], edges.INFORMAL),
+           **dict.fromkeys(["hon", "hum", "pol", "poet", "obsc", "yoji"], edges.FORMAL)}  # fmt: skip
 _ODD_SPELLINGS = {"iK", "oK", "rK", "sK", "io", "ik", "ok", "sk", "rk"}
 # The first pattern that matches a part-of-speech tag gives its bits.
 _POS = [
@@ -149,6 +152,8 @@ def _entry_edges(entry: Element, languages: list[str]) -> Iterator[Edge]:
         pos = _texts(sense, "pos") or (pos if lang == _DESCRIBED else first_pos)
         marks = _texts(sense, "misc") if lang == _DESCRIBED else first_marks
         tag = _pos_tag(*pos) | sum({_REGISTERS.get(mark, 0) for mark in marks})
+        if lang == _DESCRIBED:
+            tag |= _usages(sense, [*pos, *marks])
         strength = weight * _LATER_SENSE ** seen[lang] * (0.3 if tag & tags.ARCHAIC or "obsc" in marks else 1)
         seen[lang] += 1
         if lang in languages or _HEADWORDS in languages:
@@ -159,10 +164,25 @@ def _entry_edges(entry: Element, languages: list[str]) -> Iterator[Edge]:
                 yield from _listed_edges(wordings, lang, allowed, tag, strength, pivot, languages)
             else:
                 yield from _sense_edges(wordings, lang, allowed, tag, strength, pivot, languages)
-        for antonym in _texts(sense, "ant"):
-            yield _HEADWORDS, spellings[0].text, 0, _HEADWORDS, clean(antonym.split("・")[0]), 0, edges.ANTONYM, 1
+            if lang == _DESCRIBED and _HEADWORDS in languages:
+                yield from _relations(sense, wordings[0], allowed, strength / weight)
     for one in spellings if len(spellings) > 1 else ():
         yield _HEADWORDS, one.text, one.tag, edges.HEADWORD, number, 0, edges.SENSE, weight * one.weight
+
+
+def _usages(sense: Element, marks: list[str]) -> int:
+    field = 0 if sense.find("field") is None else edges.TECHNICAL
+    return edges.DESCRIBED | field | sum({_USAGES.get(mark, 0) for mark in marks})
+
+
+def _relations(sense: Element, first_gloss: str, spellings: list[Spelling], weight: float) -> Iterator[Edge]:
+    """A sense's first gloss, with its notes, is its concept: "to wear (shoes)" is not "to wear (a hat)"."""
+    for one in spellings:
+        if not one.tag & edges.UNLISTED:
+            yield edges.relation(_HEADWORDS, one.text, edges.MEANS, edges.CONCEPT + first_gloss, weight * one.weight)
+    for name, kind in (("ant", edges.OPPOSITE), ("xref", edges.SIMILAR)) if spellings else ():
+        for reference in _texts(sense, name):
+            yield edges.relation(_HEADWORDS, spellings[0].text, kind, clean(reference.split("・")[0]), weight)
 
 
 def _allowed(spellings: list[Spelling], sense: Element) -> list[Spelling]:

@@ -2,8 +2,7 @@
 
 import os
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -29,13 +28,17 @@ _SYNSET = "synset"
 # A sense that was met in WordNet's tagged corpus counts as a common word of JMdict does.
 _ATTESTED = 3.0
 
-_ANTONYM, _SIMILAR, _INSTANCE_OF, _USAGE = "!", "&", "@i", ";u"
-_SATELLITE = "s"
+_ANTONYM, _INSTANCE_OF, _USAGE, _TOPIC = "!", "@i", ";u", ";c"
+# Hypernym; similar to, see also and verb group; part and member holonym.
+_RELATIONS = {"@": edges.BROADER, "&": edges.SIMILAR, "^": edges.SIMILAR, "$": edges.SIMILAR,
+              "#p": edges.PART_OF, "#m": edges.PART_OF}  # fmt: skip
 _REGISTERS = {"obscenity": tags.VULGAR, "disparagement": tags.DEROGATORY, "ethnic_slur": tags.DEROGATORY}
 # Offsets differ between releases, so the usage domains are found by name, among the nouns of communication.
 _DOMAIN = re.compile(rf"^(\d{{8}}) 10 n \w\w ({'|'.join(_REGISTERS)}) ", re.MULTILINE)
 # The lexicographers' files of animals and plants, where a word with a capital is mostly a Latin name.
 _LIVING_THINGS = ("05", "20")
+# Those, and the files of artefacts, the body, food, natural objects and substances.
+_CONCRETE = (*_LIVING_THINGS, "06", "08", "13", "17", "27")
 
 
 class Pointer(NamedTuple):
@@ -43,6 +46,8 @@ class Pointer(NamedTuple):
     offset: str
     # Which word of its synset it starts from, counting from 1; 0 is all of them.
     source: int
+    # The same for the word that it leads to.
+    target: int
 
 
 class Synset(NamedTuple):
@@ -97,18 +102,18 @@ def calls(dictionary: Dictionary, stored: list[str]) -> list[tuple[Any, ...]]:
 
 
 def calls_on(files: Mapping[str, str], name: str) -> list[tuple[Any, ...]]:
-    """For the texts of FILES: a call for each part of speech, and one for the antonyms."""
+    """For the texts of FILES: a call for each part of speech."""
     registers = {offset: _REGISTERS[domain] for offset, domain in _DOMAIN.findall(files["data.noun"])}
-    found: list[tuple[Any, ...]] = []
-    for pos in _PARTS_OF_SPEECH:
-        found.append((name, _synset_edges, pos, files[f"data.{pos}"], files[f"index.{pos}"], registers))
-    found.append((name, _antonym_edges, files))
-    return found
+    return [(name, pos, files[f"data.{pos}"], files[f"index.{pos}"], registers) for pos in _PARTS_OF_SPEECH]
 
 
-def find_edges(name: str, of_one_kind: Callable[..., Iterator[Edge]], *arguments: Any) -> Iterator[Edge]:
+def find_edges(name: str, pos: str, data: str, index: str, registers: Mapping[str, int]) -> Iterator[Edge]:
     try:
-        yield from of_one_kind(*arguments)
+        lines, senses_of = {line[:8]: line for line in _records(data)}, _index(index)
+        for line in lines.values():
+            synset = _synset(line)
+            yield from _synset_edges(pos, synset, senses_of, registers)
+            yield from _relations(pos, synset, lines)
     except (ValueError, LookupError):
         raise InputError(f"{name} or another of WordNet's files is damaged; copy or download them again") from None
 
@@ -124,7 +129,7 @@ def _synset(line: str) -> Synset:
     # An adjective may end in a mark of where it stands, such as "(p)".
     words = [word.partition("(")[0].replace("_", " ") for word in fields[:end:2]]
     starts = range(end + 1, end + 1 + 4 * int(fields[end]), 4)
-    pointers = [Pointer(fields[start], fields[start + 1], int(fields[start + 3][:2], 16)) for start in starts]
+    pointers = [Pointer(fields[at], fields[at + 1], *divmod(int(fields[at + 3], 16), 256)) for at in starts]
     return Synset(offset, topic, kind, words, pointers)
 
 
@@ -138,26 +143,48 @@ def _index(text: str) -> dict[str, Senses]:
     return index
 
 
-def _synset_edges(pos: str, data: str, index: str, registers: Mapping[str, int]) -> Iterator[Edge]:
-    senses_of = _index(index)
-    for line in _records(data):
-        synset = _synset(line)
-        usages = synset.having(_USAGE)
-        wanted = _wanted_words(synset, pos)
-        # Two releases may give one offset to different synsets.
-        pivot = f"{synset.offset}.{pos}.{synset.words[0]}"
-        for number, word in enumerate(synset.words, 1):
-            senses = senses_of[word.lower()]
-            # A word alone in its synset still shows how much of its use the other senses have.
-            if word not in wanted or len(wanted) == len(senses.offsets) == 1:
-                continue
-            tag = _PARTS_OF_SPEECH[pos]
-            for usage in usages:
-                if usage.source in (0, number):
-                    tag |= registers.get(usage.offset, 0)
-            rank = senses.offsets.index(synset.offset) + 1
-            weight = WEIGHT / rank * (_ATTESTED if rank <= senses.attested else 1)
-            yield LANGUAGE, word, tag, _SYNSET, pivot, 0, edges.THESAURUS, weight
+def _concept(pos: str, offset: str) -> str:
+    return f"{edges.CONCEPT}{offset}.{pos}"
+
+
+def _synset_edges(
+    pos: str, synset: Synset, senses_of: Mapping[str, Senses], registers: Mapping[str, int]
+) -> Iterator[Edge]:
+    usages = synset.having(_USAGE)
+    wanted = _wanted_words(synset, pos)
+    described = _PARTS_OF_SPEECH[pos] | edges.DESCRIBED
+    described |= edges.TECHNICAL if synset.having(_TOPIC) else 0
+    described |= edges.CONCRETE if synset.topic in _CONCRETE else 0
+    # Two releases may give one offset to different synsets.
+    pivot = f"{synset.offset}.{pos}.{synset.words[0]}"
+    for number, word in enumerate(synset.words, 1):
+        senses = senses_of[word.lower()]
+        if word not in wanted:
+            continue
+        rank = senses.offsets.index(synset.offset) + 1
+        strength = (_ATTESTED if rank <= senses.attested else 1) / rank
+        yield edges.relation(LANGUAGE, word, edges.MEANS, _concept(pos, synset.offset), strength / _ATTESTED)
+        # A word alone in its synset still shows how much of its use the other senses have.
+        if len(wanted) == len(senses.offsets) == 1:
+            continue
+        tag = described
+        for usage in usages:
+            if usage.source in (0, number):
+                tag |= registers.get(usage.offset, edges.INFORMAL)
+        yield LANGUAGE, word, tag, _SYNSET, pivot, 0, edges.THESAURUS, WEIGHT * strength
+
+
+def _relations(pos: str, synset: Synset, lines: Mapping[str, str]) -> Iterator[Edge]:
+    """An antonym is stated of two words, and holds more loosely of their synsets."""
+    own = _concept(pos, synset.offset)
+    yield edges.relation(LANGUAGE, own, edges.IN_FIELD, _concept(pos, synset.topic))
+    for pointer in synset.pointers:
+        if pointer.symbol in _RELATIONS:
+            yield edges.relation(LANGUAGE, own, _RELATIONS[pointer.symbol], _concept(pos, pointer.offset))
+        elif pointer.symbol == _ANTONYM:
+            opposite = _synset(lines[pointer.offset]).words[pointer.target - 1]
+            yield edges.relation(LANGUAGE, synset.words[pointer.source - 1], edges.OPPOSITE, opposite)
+            yield edges.relation(LANGUAGE, own, edges.OPPOSITE, _concept(pos, pointer.offset))
 
 
 def _wanted_words(synset: Synset, pos: str) -> list[str]:
@@ -171,38 +198,6 @@ def _wanted_words(synset: Synset, pos: str) -> list[str]:
     if synset.topic in _LIVING_THINGS:
         return [word for word in words if word.islower()]
     return words
-
-
-def _antonym_edges(files: Mapping[str, str]) -> Iterator[Edge]:
-    pairs: set[tuple[str, str]] = set()
-    synsets_of: dict[str, set[tuple[str, str]]] = defaultdict(set)
-    for pos in _PARTS_OF_SPEECH:
-        pairs.update((min(pair), max(pair)) for pair in opposites(files[f"data.{pos}"]))
-    opposed = {word.lower() for pair in pairs for word in pair}
-    for pos in _PARTS_OF_SPEECH:
-        for word, senses in _index(files[f"index.{pos}"]).items():
-            if word in opposed:
-                synsets_of[word].update((pos, offset) for offset in senses.offsets)
-    for word, opposite in sorted(pairs):
-        if synsets_of[word.lower()].isdisjoint(synsets_of[opposite.lower()]):
-            yield LANGUAGE, word, 0, LANGUAGE, opposite, 0, edges.ANTONYM, 1
-
-
-def opposites(data: str) -> Iterator[tuple[str, str]]:
-    """A word, and for an adjective its satellites too, against each word of its antonym's synset."""
-    lines = {line[:8]: line for line in _records(data)}
-    for line in lines.values():
-        if f" {_ANTONYM} " not in line:
-            continue
-        synset = _synset(line)
-        satellites = []
-        if synset.kind != _SATELLITE:
-            satellites = [word for one in synset.having(_SIMILAR) for word in _synset(lines[one.offset]).words]
-        for antonym in synset.having(_ANTONYM):
-            words = [synset.words[antonym.source - 1]] if antonym.source else synset.words
-            for opposite in _synset(lines[antonym.offset]).words:
-                for word in words + satellites:
-                    yield word, opposite
 
 
 FORMAT = Format("WordNet", recognise, calls, find_edges, files_for, has_own_archive=True)

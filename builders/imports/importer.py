@@ -180,6 +180,7 @@ def _pivoted(space: Workspace, reader: PairReader, lang: str, pivot: str, keep: 
     from ppdb.builders.publish.database import ranked_records
     from ppdb.builders.rank import lists
     from ppdb.builders.rank.lexicon import Lexicon
+    from ppdb.builders.rank.scoring import UNRANKED
 
     if lang == pivot:
         raise InputError(f"both sides of {reader.name} look like {lang}; name their languages with --lang and --pivot")
@@ -205,5 +206,5 @@ def _pivoted(space: Workspace, reader: PairReader, lang: str, pivot: str, keep: 
     for code in (lang, pivot) if source.shards() else ():
         graph = build_graph(space, code, [source], 1, pooled=False)
         lexicon = Lexicon(code, Graph(graph.folder), Arrays(propose(space, code, graph, keep, 0.0).folder))
-        languages[code] = Contents(ranked_records(lists.rank(space, lexicon, lists.UNRANKED, keep)))
+        languages[code] = Contents(ranked_records(lists.rank(space, lexicon, UNRANKED, keep)))
     return languages

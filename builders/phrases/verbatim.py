@@ -20,7 +20,7 @@ from ppdb.builders.phrases.token_rules import SavedSide, Side, side_rules
 from ppdb.builders.phrases.word2phrase import span_hashes
 from ppdb.builders.pivot import edges
 from ppdb.builders.runtime.arrays import Appender, Arrays
-from ppdb.builders.runtime.hashes import are_among
+from ppdb.builders.runtime.hashes import places_of
 from ppdb.builders.runtime.ragged import Ragged, read_ragged, starts_of
 from ppdb.builders.runtime.sql import create_views
 from ppdb.builders.runtime.workspace import Stage, Workspace
@@ -112,7 +112,7 @@ def _keep_whole(
 
 def recurring_only(shard: Shard, recurring: Arrays) -> Shard:
     for n, name in enumerate(SIDES):
-        shard = shard._replace(spans=shard.spans.where(are_among(shard.hashes(n), recurring[name])))
+        shard = shard._replace(spans=shard.spans.where(places_of(shard.hashes(n), recurring[name]) >= 0))
     return shard
 
 

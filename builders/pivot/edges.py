@@ -10,7 +10,7 @@ import pyarrow as pa
 from ppdb.builders.runtime.ragged import write_table
 
 # Channels: where an edge comes from.
-CHANNELS = 7
+CHANNELS = 8
 (
     # Each aligner's phrase pairs, trimmed to their content words.
     STATISTICAL,
@@ -25,9 +25,24 @@ CHANNELS = 7
     THESAURUS,
     # Phrase pairs as they were written, with their function words and endings.
     VERBATIM,
+    # A short whole sentence and its translation.
+    SENTENCE,
 ) = range(CHANNELS)
-# Two phrases of one language that a dictionary calls opposites.
-ANTONYM = CHANNELS
+
+# Relations that a dictionary states within one language. They are no pivots. Each end is a phrase or a concept.
+(
+    # From a phrase to a concept that is one of its senses.
+    MEANS,
+    # From a concept to a more general one.
+    BROADER,
+    SIMILAR,
+    PART_OF,
+    OPPOSITE,
+    # From a concept to its broad field, such as people or motion.
+    IN_FIELD,
+) = RELATIONS = range(CHANNELS, CHANNELS + 6)
+# What a concept's name begins with.
+CONCEPT = "#:"
 # The made-up language of the pivots that join a headword's spellings.
 HEADWORD = "headword"
 # What follows this in a pivot only tells it from another that is spelt alike, and is never shown.
@@ -40,6 +55,12 @@ UNIT = 1024
 UNLISTED = 1 << 8  # It can be looked up, but isn't offered as a paraphrase: an outdated spelling, say.
 PIVOT_ONLY = 1 << 9  # It gets no entry either: a definition rather than a phrase.
 COMMON = 1 << 10
+# What a dictionary says of one use of a phrase. These bits follow those of ppdb.tags.
+_USAGE_NAMES = ("transitive", "intransitive", "informal", "formal", "technical", "concrete")
+USAGES = {name: 1 << bit for bit, name in enumerate(_USAGE_NAMES, 16)}
+TRANSITIVE, INTRANSITIVE, INFORMAL, FORMAL, TECHNICAL, CONCRETE = USAGES.values()
+# The dictionary marks usages, so one that is missing doesn't hold.
+DESCRIBED = 1 << 22
 
 SCHEMA = pa.schema(
     {
@@ -55,6 +76,10 @@ SCHEMA = pa.schema(
 )
 # The fields of SCHEMA, with the weight as a plain number.
 Edge = tuple[str, str, int, str, str, int, int, float]
+
+
+def relation(lang: str, src: str, kind: int, trg: str, weight: float = 1.0) -> Edge:
+    return lang, src, 0, "relation", trg, 0, kind, weight
 
 
 def write_edges(path: Path, edges: Sequence[Edge]) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ppdb.builders.pivot import numbering
-from ppdb.builders.pivot.graph import Graph
+from ppdb.builders.pivot.graph import RELATIONS, Graph
 from ppdb.builders.pivot.mentions import Pooling, deal_mentions, sample_mentions
 from ppdb.builders.runtime.arrays import Appender, load_named
 from ppdb.builders.runtime.buckets import Ranges, gather
@@ -38,8 +38,8 @@ def build_graph(
         if not space.has(folder / "pivots.arrow"):
             calls: list[tuple[Any, ...]] = [(shard, lang, by_pivot) for shard in shards]
             dealt = space.fill("graph", deal_mentions, folder / "mentions", calls, threads=True)
-            write_table(folder / "opposites", gather(dealt, len(by_pivot)).select(["text", "other"]))
-            space.keep(folder / "opposites")
+            write_table(folder / RELATIONS, gather(dealt, len(by_pivot)).select(["key", "other", "channel", "weight"]))
+            space.keep(folder / RELATIONS)
             calls = [(output, dealt, bucket, pooling, by_key) for bucket, output in enumerate(keyed)]
             _number(space, folder, "pivots", numbering.number_pivots, calls)
         space.discard(folder / "mentions")
@@ -57,7 +57,6 @@ def build_graph(
             make_and_join(space, "graph", numbering.choose_proposals, folder, calls, threads=True)
             space.keep(*folder.glob("proposal_*"))
         space.discard(folder / "proposing")
-        np.save(folder / "antonyms.npy", _antonyms(graph, folder / "opposites"))
         return {"phrases": len(graph)}
 
     return space.stage(f"graph {lang}", ([source.id for source in sources], aligners, pooled, proposals), work)
@@ -90,9 +89,3 @@ def _append(files: Appender, part: Path) -> None:
     if "edge_kinds" in arrays:
         arrays["edge_kinds"] = arrays["edge_kinds"] + files.rows("kind_weights")
     files.add_part(arrays)
-
-
-def _antonyms(graph: Graph, opposites: Path) -> np.ndarray:
-    """Each pair of phrases that a dictionary calls opposites, as `first << 32 | second`, in order."""
-    firsts, seconds = (graph.rows_of("phrases", "text", side) for side in read_table(opposites).columns)
-    return np.unique((firsts.astype(np.int64) << 32 | seconds)[(firsts >= 0) & (seconds >= 0)])

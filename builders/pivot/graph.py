@@ -16,6 +16,8 @@ from ppdb.builders.runtime.ragged import Ragged
 # either pooled or verbatim, so that a word's list is what it would be without phrases.
 POOLED = edges.CHANNELS
 COLUMNS = edges.CHANNELS + 1
+# The file of the edges that are relations.
+RELATIONS = "relations.parquet"
 
 
 class Weights(NamedTuple):
@@ -43,8 +45,17 @@ class Graph(Arrays):
         return Ragged(self["proposal_phrases"], self["proposal_starts"])
 
     @cached_property
-    def has_neural(self) -> bool:
-        return bool(self["has_neural"].any())
+    def channels(self) -> dict[str, int]:
+        """By the names of their features. Of the two aligners, the fitted models read the better one that ran."""
+        return {
+            "aligned": edges.NEURAL if self["has_neural"].any() else edges.STATISTICAL,
+            "dictionary": edges.DICTIONARY,
+            "sense": edges.SENSE,
+            "foreign": edges.FOREIGN,
+            "thesaurus": edges.THESAURUS,
+            "verbatim": edges.VERBATIM,
+            "sentence": edges.SENTENCE,
+        }
 
     @cached_property
     def has_corpus(self) -> bool:
@@ -52,7 +63,8 @@ class Graph(Arrays):
         return bool(self["has_corpus"].any())
 
     def in_dictionary(self, phrases: np.ndarray) -> np.ndarray:
-        return self["totals"].take(phrases, 0)[:, [edges.DICTIONARY, edges.FOREIGN, edges.THESAURUS]].sum(1) > 0
+        totals = self["totals"].take(phrases, 0)
+        return totals[:, edges.DICTIONARY] + totals[:, edges.FOREIGN] + totals[:, edges.THESAURUS] > 0
 
     def __len__(self) -> int:
         return len(self["row_starts"]) - 1

@@ -28,7 +28,8 @@ class Pooling(NamedTuple):
             return weights[:, edges.STATISTICAL]
         counts = (weights[:, edges.STATISTICAL] + weights[:, edges.NEURAL]) / self.aligners
         senses = weights[:, edges.SENSE] + weights[:, edges.THESAURUS]
-        return counts**0.7 + weights[:, edges.DICTIONARY] + 0.5 * senses + 0.3 * weights[:, edges.FOREIGN]
+        listed = weights[:, edges.DICTIONARY] + 0.5 * senses + 0.3 * weights[:, edges.FOREIGN]
+        return counts**0.7 + listed + weights[:, edges.SENTENCE]
 
 
 def cell_weights(cells: Groups, mentions: pa.Table, pooling: Pooling) -> np.ndarray:
@@ -43,15 +44,15 @@ def cell_weights(cells: Groups, mentions: pa.Table, pooling: Pooling) -> np.ndar
 
 def sample_mentions(shard: Path, lang: str) -> tuple[np.ndarray, np.ndarray]:
     """The prefixes of some of the shard's pivots, and of their phrases' keys."""
-    mentions = _mentions(buckets.sample(read_table(shard)), lang)
+    mentions = _mentions(buckets.sample(read_table(shard)), lang).filter(pc.field("channel") < edges.CHANNELS)
     return _pivot_prefixes(mentions), buckets.prefixes(mentions["key"])
 
 
 def deal_mentions(output: Path, shard: Path, lang: str, by_pivot: buckets.Ranges) -> None:
-    """The opposites go into one more bucket, after the pivots'."""
+    """The relations go into one more bucket, after the pivots'."""
     mentions = _mentions(read_table(shard), lang)
     places = by_pivot.buckets(_pivot_prefixes(mentions))
-    places[mentions["channel"].to_numpy() == edges.ANTONYM] = len(by_pivot)
+    places[mentions["channel"].to_numpy() >= edges.CHANNELS] = len(by_pivot)
     buckets.deal(output, mentions, places, len(by_pivot) + 1)
 
 

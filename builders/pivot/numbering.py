@@ -5,6 +5,7 @@ Until all the buckets of a kind are done, a pivot or a phrase goes by a code: it
 
 from collections.abc import Sequence
 from pathlib import Path
+from zlib import crc32
 
 import numpy as np
 import pyarrow as pa
@@ -22,7 +23,7 @@ from ppdb.lang import language
 
 _PLACE = (1 << 32) - 1
 # The channels whose pivots are real phrases, which can be shown.
-_SHOWN = [edges.STATISTICAL, edges.NEURAL, edges.DICTIONARY, edges.FOREIGN, edges.VERBATIM]
+_SHOWN = [edges.STATISTICAL, edges.NEURAL, edges.DICTIONARY, edges.FOREIGN, edges.VERBATIM, edges.SENTENCE]
 _POS = [tags.NOUN, tags.VERB, tags.ADJECTIVE, tags.ADVERB]
 
 
@@ -31,7 +32,7 @@ def number_pivots(
 ) -> None:
     """Describe the pivots that two phrases share, and deal all the mentions again, by key."""
     mentions = buckets.gather(dealt, bucket)
-    languages, _ = by_text(mentions["other_lang"])
+    languages, codes = by_text(mentions["other_lang"])
     is_verbatim = mentions["channel"].to_numpy() == edges.VERBATIM
     kinds = Groups(2 * languages.of_rows + is_verbatim, 2 * languages.size)
     pivots = by_text(pc.utf8_lower(mentions["other"]))[0].within(kinds)
@@ -43,7 +44,10 @@ def number_pivots(
     shared = np.where(is_shared, np.cumsum(is_shared) - 1, -1)[pivots.of_rows]
 
     rows = np.flatnonzero(shared >= 0)
-    used = mentions.select(["other", "channel", "weight"]).take(rows)
+    # A bit for each language. Two may share one, which only undercounts the languages that agree on a pair.
+    bits = np.array([1 << crc32(code.encode()) % 64 for code in codes.to_pylist()], np.uint64)
+    used = mentions.select(["other", "channel", "weight"]).append_column("language", [bits[languages.of_rows]])
+    used = used.take(rows)
     _save_pivots(
         arrays, texts, used, Groups(shared[rows], int(is_shared.sum())), by_number(cells.of_rows[rows]), pooling
     )
@@ -74,7 +78,13 @@ def _save_pivots(
     shown = spelt.take(in_cells[of_cells.best_row(_either(weights), in_cells)])
     is_named = totals[:, _SHOWN].sum(1) > 0
     names = pc.list_element(pc.split_pattern(pc.if_else(is_named, shown, ""), edges.HOMOGRAPH, max_splits=1), 0)
-    save_arrays(arrays, pivot_totals=totals.astype(np.float32), pivot_named=is_named)
+    save_arrays(
+        arrays,
+        pivot_totals=totals.astype(np.float32),
+        pivot_named=is_named,
+        pivot_degrees=of_cells.sums().astype(np.int32),
+        pivot_languages=mentions["language"].to_numpy()[pivots.any_row()] * is_named,
+    )
     write_table(texts, pa.table({"text": names}))
 
 
@@ -144,10 +154,11 @@ def _usual_spellings(phrases: Groups, mentions: pa.Table) -> pa.Array:
 
 
 def _describe(phrases: Groups, mentions: pa.Table, lang: str) -> dict[str, np.ndarray]:
-    """Each phrase's tag, parts of speech and headword. A dictionary's word on a tag outweighs the corpus's."""
+    """Each phrase's tag, parts of speech, usages and headword. A dictionary's word on a tag outweighs the corpus's."""
     given, weights, pivots = (mentions[name].to_numpy() for name in ("tag", "weight", "pivot"))
     is_glossed = np.isin(mentions["channel"].to_numpy(), (edges.DICTIONARY, edges.THESAURUS))
     has_pos = given & tags.ANY_POS > 0
+    is_described = is_glossed & (given & edges.DESCRIBED > 0)
 
     def shares(bits: Sequence[int], among: np.ndarray) -> np.ndarray:
         some = phrases.take(np.flatnonzero(among))
@@ -164,6 +175,7 @@ def _describe(phrases: Groups, mentions: pa.Table, lang: str) -> dict[str, np.nd
     return {
         "tags": found.astype(np.int32),
         "pos": shares(_POS, has_pos).astype(np.float32),
+        "usages": np.round(255 * shares([*edges.USAGES.values()], is_described)).astype(np.uint8),
         "headwords": np.where(listing >= 0, pivots[listing] + 1, 0).astype(np.uint64),
     }
 

@@ -31,6 +31,12 @@ class Evidence(NamedTuple):
     shared: np.ndarray
     # [pair, channel]: the sum over those pivots of the smaller of the two weights.
     counts: np.ndarray
+    # [pair, first or second phrase, channel]: the sum of that phrase's weights on those pivots.
+    covered: np.ndarray
+    # A bit for each language that they share a pivot in.
+    languages: np.ndarray
+    # How many phrases their least ambiguous shared pivot has, or 0 if they share none.
+    narrowest: np.ndarray
     # [pair, part of speech]: the pooled joint weight through pivots under which the second phrase is that.
     pos: np.ndarray
     # [pair, POOLED or VERBATIM]: the largest product of the shares that one pivot has in each phrase's weight.
@@ -150,12 +156,16 @@ def evidence(graph: Graph, firsts: np.ndarray, seconds: np.ndarray) -> Evidence:
         np.zeros((size, COLUMNS), np.float32),
         np.zeros((size, COLUMNS), np.float32),
         np.zeros((size, COLUMNS), np.float32),
+        np.zeros((size, 2, COLUMNS), np.float32),
+        np.zeros(size, np.uint64),
+        np.zeros(size, np.int32),
         np.zeros((size, 5), np.float32),
         np.zeros((size, 2), np.float32),
         np.zeros((size, 2), np.float32),
         np.full((size, SHOWN_PIVOTS), -1, np.int32),
     )
-    arrays = (graph[name] for name in ("edge_tags", "totals", "pivot_totals", "pivot_named"))
+    names = "edge_tags", "totals", "pivot_totals", "pivot_named", "pivot_degrees", "pivot_languages"
+    arrays = (graph[name] for name in names)
     _join(firsts, seconds, found, graph.rows, graph.weights, *arrays)
     return found
 
@@ -171,6 +181,8 @@ def _join(
     totals: np.ndarray,
     pivot_totals: np.ndarray,
     named: np.ndarray,
+    pivot_degrees: np.ndarray,
+    pivot_languages: np.ndarray,
 ) -> None:
     """Walk the shorter row of each pair and search the longer one."""
     top = np.zeros(SHOWN_PIVOTS, np.float32)
@@ -194,6 +206,11 @@ def _join(
                     found.joint[n, channel] += product / pivot_totals[pivot, channel]
                     found.shared[n, channel] += 1
                     found.counts[n, channel] += min(table[one, channel], table[other, channel])
+                    found.covered[n, int(swap), channel] += table[one, channel]
+                    found.covered[n, 1 - int(swap), channel] += table[other, channel]
+            found.languages[n] |= pivot_languages[pivot]
+            if named[pivot] and not 0 < found.narrowest[n] <= pivot_degrees[pivot]:
+                found.narrowest[n] = pivot_degrees[pivot]
             pool = POOLED if table[one, VERBATIM] == 0 else VERBATIM
             product = table[one, pool] * table[other, pool]
             if product == 0:

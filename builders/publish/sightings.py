@@ -17,7 +17,7 @@ from ppdb.builders.phrases.word2phrase import span_hashes
 from ppdb.builders.pivot.keys import keys_of
 from ppdb.builders.runtime.arrays import Arrays
 from ppdb.builders.runtime.groups import by_equality
-from ppdb.builders.runtime.hashes import are_among, text_hashes
+from ppdb.builders.runtime.hashes import places_of, text_hashes
 from ppdb.builders.runtime.ragged import Ragged, read_ragged
 from ppdb.lang import language
 from ppdb.lang.records import TRIM_LAST
@@ -88,7 +88,7 @@ def _table(sentences: Sentences, n: int, found: _Sightings, ranked: np.ndarray) 
         "first": (starts - own.starts[rows]).astype(np.int8),
         "last": (found.ends - own.starts[rows]).astype(np.int8),
     }
-    is_wanted = (found.ends - starts == 1) | are_among(text_hashes(found.keys), ranked)
+    is_wanted = (found.ends - starts == 1) | (places_of(text_hashes(found.keys), ranked) >= 0)
     return pa.table(columns).filter(is_wanted & (pc.binary_length(found.keys).to_numpy() <= MAX_KEY_BYTES))
 
 

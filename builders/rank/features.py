@@ -1,4 +1,4 @@
-"""What the ranker knows about a phrase and a candidate. No feature names a word."""
+"""What the ranker knows about a phrase and a candidate. No feature names a word or a language."""
 
 import numpy as np
 
@@ -7,196 +7,194 @@ from ppdb.builders.pivot import edges, pivoting
 from ppdb.builders.pivot.graph import POOLED
 from ppdb.builders.rank.candidates import Pairs
 from ppdb.builders.rank.cosines import cosines
+from ppdb.builders.rank.differences import differences
 from ppdb.builders.rank.lexicon import Lexicon
+from ppdb.builders.rank.models import Features
 from ppdb.builders.rank.neighbours import AFTER, BEFORE, unlikeness
-from ppdb.builders.rank.rules import count_shared
+from ppdb.builders.rank.relations import relation_features
+from ppdb.builders.runtime.arrays import Arrays
+from ppdb.builders.runtime.ragged import Ragged
+from ppdb.kernels import kernel
 from ppdb.lang import language
-from ppdb.lang.records import HIRAGANA, KATAKANA, LATIN
 
-Features = dict[str, np.ndarray]
-
-_CHANNELS = {
-    "statistical": edges.STATISTICAL,
-    "neural": edges.NEURAL,
-    "dictionary": edges.DICTIONARY,
-    "sense": edges.SENSE,
-    "foreign": edges.FOREIGN,
-    "thesaurus": edges.THESAURUS,
-    "verbatim": edges.VERBATIM,
-    "pooled": POOLED,
-}
-GRAMMATICAL = "phrase has function words"
-# What a build with no models lacks.
-ENCODER_FEATURES = ("neural forward", "neural backward", "neural pivots", "static cosine", "embedded", "cosine")
-# The gold files name short, common words far more readily than phrases. A model that learnt this would answer "by" for
-# "with respect to". So for a span with function words, these are shown to the fit alone, which sets their effect aside.
-_OF_FAMILIARITY = (
-    "candidate dictionary count",
-    "candidate thesaurus count",
-    "candidate foreign count",
-    "candidate pivots",
-    "candidate common",
-    "candidate is a span",
-    "candidate length",
-    "candidate characters",
-    "candidate has no part of speech",
-    "candidate has no content",
-    "characters added",
-    "loose end added",
-)
+_DICTIONARIES = [edges.DICTIONARY, edges.FOREIGN, edges.THESAURUS]
+# How many of a candidate's own candidates are compared with the phrase's.
+_COMPARED = 20
 
 
 def features(lexicon: Lexicon, pairs: Pairs) -> Features:
-    return with_familiarity_apart(lexicon, pairs)[0]
-
-
-def with_familiarity_apart(lexicon: Lexicon, pairs: Pairs) -> tuple[Features, Features]:
-    """The model's features, and what is kept from it."""
-    found = {
+    """The same names for every build. What a build or a language lacks is 0."""
+    assert lexicon.relations and lexicon.written
+    traits = lexicon.traits
+    return {
+        "unspaced": np.full(len(pairs.phrases), not language(lexicon.lang).space),
+        "has a corpus": np.full(len(pairs.phrases), lexicon.graph.has_corpus),
         **_pivot_features(lexicon, pairs),
-        **_frequency_features(lexicon, pairs),
-        **_form_features(lexicon, pairs),
+        **_proposal_features("pooled", lexicon.proposals, pairs),
+        **_proposal_features("verbatim", lexicon.written, pairs),
+        **_bare_word_features(lexicon, pairs),
+        **_features_of_each(lexicon, "phrase", pairs.phrases),
+        **_features_of_each(lexicon, "candidate", pairs.others),
+        **_usage_features(lexicon, pairs),
         **_neighbour_features(lexicon, pairs),
-        **_vector_features(lexicon, pairs),
+        **relation_features(lexicon.relations, pairs.phrases, pairs.others),
+        **differences(traits.take(pairs.phrases), traits.take(pairs.others)),
+        **vector_features(lexicon.vectors, pairs),
     }
-    is_grammatical = lexicon.is_grammatical(pairs.phrases) & ~_stands_for_a_word(lexicon, pairs)
-    assert lexicon.neighbours is not None
-    apart = {"candidate corpus count": np.log10(1 + lexicon.neighbours["counts"][pairs.others])}
-    for name in _OF_FAMILIARITY:
-        if name in found:
-            apart[name] = found[name]
-            found[name] = np.where(is_grammatical, 0, found[name])
-    return found | {GRAMMATICAL: is_grammatical}, apart
 
 
-def _stands_for_a_word(lexicon: Lexicon, pairs: Pairs) -> np.ndarray:
-    """A dictionary's noun, verb or adjective, such as "give up", beside another of that sense."""
-    is_open_class = lexicon.graph["pos"][pairs.phrases, :3].sum(1) > 0.5
-    in_one_sense = pairs.found.shared[:, [edges.SENSE, edges.THESAURUS]].any(1)
-    return is_open_class & in_one_sense & (lexicon.traits["content"][pairs.others] > 0)
+def _log(probabilities: np.ndarray) -> np.ndarray:
+    """0 for a probability of 0, and 5 for one of 1."""
+    return np.log10(1 + np.float32(1e5) * probabilities)
 
 
-def _log(values: np.ndarray) -> np.ndarray:
-    return np.log10(values + 1e-5)
-
-
-def _best_in_list(pairs: Pairs, values: np.ndarray) -> np.ndarray:
-    """For each pair, the highest value among its phrase's pairs."""
+def _below_the_best(pairs: Pairs, values: np.ndarray) -> np.ndarray:
+    """How far each value is below the highest of its phrase's."""
+    if not len(values):
+        return values
     firsts = np.flatnonzero(np.diff(pairs.phrases, prepend=-1))
-    return (
-        np.repeat(np.maximum.reduceat(values, firsts), np.diff(firsts, append=len(values))) if len(values) else values
-    )
+    return np.repeat(np.maximum.reduceat(values, firsts), np.diff(firsts, append=len(values))) - values
 
 
 def _pivot_features(lexicon: Lexicon, pairs: Pairs) -> Features:
-    found = pairs.found
-    forward = _log(pivoting.probabilities(lexicon.graph, pairs.phrases, found).T.copy())
-    backward = _log(pivoting.probabilities(lexicon.graph, pairs.others, found).T.copy())
-    shared = np.log2(1 + found.shared.T.copy())
-    result = {}
-    # With no pair shown to the encoder, the fused aligner is the statistical one.
-    channels = _CHANNELS if lexicon.graph.has_neural else {**_CHANNELS, "neural": edges.STATISTICAL}
-    for name, channel in channels.items():
+    found, result = pairs.found, {}
+    totals = [np.maximum(lexicon.graph["totals"].take(side, 0), 1 / edges.UNIT) for side in pairs[:2]]
+    forward, backward = (_log(found.joint / total).T for total in totals)
+    covered = [(found.covered[:, side] / total).T for side, total in enumerate(totals)]
+    shared = np.log1p(found.shared).T
+    for name, channel in (lexicon.graph.channels | {"pooled": POOLED}).items():
         result[f"{name} forward"] = forward[channel]
         result[f"{name} backward"] = backward[channel]
         result[f"{name} pivots"] = shared[channel]
-    mutual = forward[POOLED] + backward[POOLED]
+        result[f"{name} share of the phrase"] = covered[0][channel]
+        result[f"{name} share of the candidate"] = covered[1][channel]
+    for name in ("aligned", "dictionary", "foreign", "verbatim", "pooled"):
+        shares = result[f"{name} share of the phrase"], result[f"{name} share of the candidate"]
+        result[f"{name} share of both"] = np.sqrt(np.minimum(*shares))
+    listings = np.minimum(*(total[:, _DICTIONARIES].sum(1) for total in totals))
+    sightings = np.minimum(*(total[:, [edges.STATISTICAL, edges.VERBATIM]].max(1) for total in totals))
     return result | {
-        "below the best candidate": _best_in_list(pairs, forward[POOLED]) - forward[POOLED],
-        "below the best in both directions": _best_in_list(pairs, mutual) - mutual,
-        "below the best verbatim": _best_in_list(pairs, forward[edges.VERBATIM]) - forward[edges.VERBATIM],
+        # No shared pivot says more against a pair the better its phrases are known.
+        "listed but never together": np.log1p(listings) * ~found.shared[:, [*_DICTIONARIES, edges.SENSE]].any(1),
+        "seen but never together": np.log1p(sightings) * ~found.shared[:, [edges.STATISTICAL, edges.VERBATIM]].any(1),
+        "below the best candidate": _below_the_best(pairs, forward[POOLED]),
+        "below the best in both directions": _below_the_best(pairs, forward[POOLED] + backward[POOLED]),
+        "below the best verbatim": _below_the_best(pairs, forward[edges.VERBATIM]),
         "overlap of pivots": _log(found.overlap[:, 0]),
         "overlap of verbatim pivots": _log(found.overlap[:, 1]),
         "strongest pivot": _log(found.strongest[:, 0]),
         "strongest verbatim pivot": _log(found.strongest[:, 1]),
-        "sightings": np.log2(1 + found.counts[:, edges.STATISTICAL]),
-        "verbatim sightings": np.log2(1 + found.counts[:, edges.VERBATIM]),
+        "sightings": np.log1p(found.counts[:, edges.STATISTICAL]),
+        "verbatim sightings": np.log1p(found.counts[:, edges.VERBATIM]),
+        "dictionary weight": np.log1p(found.counts[:, edges.DICTIONARY]),
+        "sense weight": np.log1p(found.counts[:, edges.SENSE]),
+        "thesaurus weight": np.log1p(found.counts[:, edges.THESAURUS]),
+        "no pivot": found.shared.max(1) == 0,
+        "languages that agree": np.bitwise_count(found.languages),
+        "ambiguity of the narrowest pivot": np.log1p(found.narrowest, dtype=np.float32),
     }
 
 
-def _frequency_features(lexicon: Lexicon, pairs: Pairs) -> Features:
-    """The candidate's count among the trimmed pairs is left out: it favours bland words."""
+def _proposal_features(name: str, proposals: Arrays, pairs: Pairs) -> Features:
+    lists = Ragged(proposals["phrases"], proposals["starts"])
+    found = compare_proposals(lists, pairs.phrases, pairs.others, _COMPARED)
+    return dict(zip((f"{name} rank", f"{name} rank reversed", f"{name} candidates in common"), found))
+
+
+@kernel
+def compare_proposals(lists: Ragged, phrases: np.ndarray, others: np.ndarray, compared: int) -> np.ndarray:
+    """[feature, pair]: each phrase's weight in the other's list, and the dot product of the two lists' weights.
+
+    A weight is one over the root of a rank. Only the first `compared` of a candidate's list are read.
+    """
+    found, weights = np.zeros((3, len(phrases)), np.float32), np.zeros(len(lists.starts), np.float32)
+    by_rank = (1 / np.sqrt(np.arange(1, compared + 1))).astype(np.float32)
+    for n in range(len(phrases)):
+        own = lists.values[lists.starts[phrases[n]] : lists.starts[phrases[n] + 1]]
+        if n == 0 or phrases[n] != phrases[n - 1]:
+            for rank in range(len(own)):
+                weights[own[rank]] = 1 / np.sqrt(rank + 1)
+        found[0, n] = weights[others[n]]
+        start = lists.starts[others[n]]
+        for rank in range(min(lists.starts[others[n] + 1] - start, compared)):
+            if lists.values[start + rank] == phrases[n]:
+                found[1, n] = by_rank[rank]
+            found[2, n] += weights[lists.values[start + rank]] * by_rank[rank]
+        if n + 1 == len(phrases) or phrases[n + 1] != phrases[n]:
+            for other in own:
+                weights[other] = 0
+    return found
+
+
+def _bare_word_features(lexicon: Lexicon, pairs: Pairs) -> Features:
+    """A span is seen far less often than its one content word: "the wall" borrows the evidence of "wall"."""
+    assert lexicon.analysed and lexicon.relations
+    firsts, seconds = (lexicon.analysed["bare_words"][side] for side in pairs[:2])
+    is_borrowed = (firsts != pairs.phrases) | (seconds != pairs.others)
+    rows = np.flatnonzero(is_borrowed & (firsts >= 0) & (seconds >= 0) & (firsts != seconds))
+    found = pivoting.evidence(lexicon.graph, firsts[rows], seconds[rows])
+    of_rows = {
+        "known": np.ones(len(rows)),
+        "forward": _log(pivoting.probabilities(lexicon.graph, firsts[rows], found)[:, POOLED]),
+        "backward": _log(pivoting.probabilities(lexicon.graph, seconds[rows], found)[:, POOLED]),
+        "glosses": np.log1p(found.shared[:, edges.DICTIONARY] + found.shared[:, edges.FOREIGN]),
+        "senses": np.log1p(found.shared[:, edges.SENSE] + found.shared[:, edges.THESAURUS]),
+    }
+    result = np.zeros((len(of_rows), len(firsts)), np.float32)
+    result[:, rows] = list(of_rows.values())
+    return {f"bare words {name}": values for name, values in zip(of_rows, result)}
+
+
+def _features_of_each(lexicon: Lexicon, side: str, phrases: np.ndarray) -> Features:
+    assert lexicon.neighbours and lexicon.units
     graph = lexicon.graph
-    result = {"phrase corpus count": np.log10(1 + graph["totals"][pairs.phrases, edges.STATISTICAL])}
-    for name, side in (("phrase", pairs.phrases), ("candidate", pairs.others)):
-        totals = graph["totals"].take(side, 0)
-        result[f"{name} dictionary count"] = np.log10(1 + totals[:, edges.DICTIONARY])
-        result[f"{name} thesaurus count"] = np.log10(1 + totals[:, edges.THESAURUS])
-        result[f"{name} foreign count"] = np.log10(1 + totals[:, edges.FOREIGN])
-        result[f"{name} pivots"] = np.log10(1 + graph["degrees"][side], dtype=np.float32)
-    if not graph.has_corpus:
-        zipfs = (np.log10(1 + 1e9 * lexicon.traits["frequency"][side]) for side in (pairs.phrases, pairs.others))
-        result["phrase frequency"], result["candidate frequency"] = zipfs
-    return result | {
-        "phrase verbatim count": np.log10(1 + graph["totals"][pairs.phrases, edges.VERBATIM]),
-        "candidate common": graph["tags"][pairs.others] & edges.COMMON > 0,
-        "candidate marked": graph["tags"][pairs.others] & tags.ANY_REGISTER > 0,
+    counts, given = np.log1p(graph["totals"].take(phrases, 0)).T, graph["tags"][phrases]
+    found = {f"{name} count": counts[channel] for name, channel in graph.channels.items()}
+    found |= {
+        "corpus count": np.log1p(lexicon.neighbours["counts"][phrases], dtype=np.float32),
+        "pivots": np.log1p(graph["degrees"][phrases], dtype=np.float32),
+        "is common": given & edges.COMMON > 0,
+        "is marked": given & tags.ANY_REGISTER > 0,
+        "is only a reading": given & edges.UNLISTED > 0,
+        "is a unit": lexicon.units["probabilities"][phrases],
     }
+    return {f"{side} {name}": values for name, values in found.items()}
+
+
+def _usage_features(lexicon: Lexicon, pairs: Pairs) -> Features:
+    own_pos, other_pos = (lexicon.parts_of_speech(side) for side in pairs[:2])
+    own, other = (lexicon.usages(side) for side in pairs[:2])
+    transitivity = [usages.pop("transitive") - usages.pop("intransitive") for usages in (own, other)]
+    found = {
+        "part of speech agreement": np.sqrt(own_pos * other_pos).sum(1),
+        "transitivity agreement": transitivity[0] * transitivity[1],
+        "conjugation differs": lexicon.conjugations(pairs.phrases) != lexicon.conjugations(pairs.others),
+    }
+    for side, shares, usages in (("phrase", own_pos, own), ("candidate", other_pos, other)):
+        found |= {f"{side} is {name}": values for name, values in zip(tags.PARTS_OF_SPEECH, shares.T)}
+        found |= {f"{side} is {name}": values for name, values in usages.items()}
+    return found
 
 
 def _neighbour_features(lexicon: Lexicon, pairs: Pairs) -> Features:
-    assert lexicon.neighbours is not None
-    counts, leads = lexicon.neighbours["counts"], lexicon.neighbours["leads"]
-    seen = counts[pairs.others].astype(np.float32)
-    result = {"sightings of the rarer": np.log10(1 + np.minimum(counts[pairs.phrases], seen))}
-    for name, side in (("before", BEFORE), ("after", AFTER)):
-        result[f"other neighbours {name}"] = unlikeness(lexicon.neighbours, pairs.phrases, pairs.others, side)
-        result[f"candidate bound {name}"] = leads[pairs.others, side] / (seen + 3)
-    return result
-
-
-def _form_features(lexicon: Lexicon, pairs: Pairs) -> Features:
-    a, b = lexicon.traits.take(pairs.phrases), lexicon.traits.take(pairs.others)
-    pos_a, pos_b = lexicon.parts_of_speech(pairs.phrases), lexicon.parts_of_speech(pairs.others)
-    known = pos_a.any(1) & pos_b.any(1)
-    shared = count_shared(a["words"], b["words"], 1)
-    result = {
-        "part of speech agreement": np.where(known, np.sqrt(pos_a * pos_b).sum(1), 0.75),
-        "candidate has no part of speech": ~pos_b.any(1),
-        "phrase is a span": a["is_span"],
-        "candidate is a span": b["is_span"],
-        "phrase has no content": a["content"] == 0,
-        "candidate has no content": b["content"] == 0,
-        "same front": a["front"] == b["front"],
-        "same end": a["end"] == b["end"],
-        "phrase length": a["length"],
-        "candidate length": b["length"],
-        "content words added": np.maximum(b["content"] - a["content"], 0),
-        "content words lost": np.maximum(a["content"] - b["content"], 0),
-        "candidate characters": b["characters"],
-        "holds the phrase": (shared > 0) & (shared == a["content"]),
-        "shares a word": shared > 0,
-        "inflection added": b["inflected"] & ~a["inflected"],
-        "inflection lost": a["inflected"] & ~b["inflected"],
-        "both inflected": a["inflected"] & b["inflected"],
-        "loose end added": b["dangling"] & ~a["dangling"],
-        "negation differs": a["negations"] % 2 != b["negations"] % 2,
-        "capital differs": a["capital"] != b["capital"],
-    }
-    if language(lexicon.lang).space:
-        same = np.cumprod((a["letters"] == b["letters"]) & (a["letters"] > 0), 1)
-        return result | {"shared prefix": same.sum(1)}
-    kanji = count_shared(a["letters"], b["letters"], 0x3400)
-    # No feature says that a candidate is in katakana: the gold file is full of loanwords that few people use.
-    return result | {
-        "unspaced": np.ones(len(kanji), bool),
-        "candidate in hiragana": b["script"] == HIRAGANA,
-        "candidate in Latin": b["script"] == LATIN,
-        "katakana for katakana": (a["script"] == KATAKANA) & (b["script"] == KATAKANA),
-        "shared kanji": kanji / np.maximum(a["characters"], b["characters"]),
-        "holds the phrase's kanji": (kanji > 0) & (kanji == a["characters"]),
-        "characters added": b["characters"] - a["characters"],
-    }
-
-
-def _vector_features(lexicon: Lexicon, pairs: Pairs) -> Features:
-    if lexicon.vectors is None:
-        return {}
-    static = cosines(lexicon.vectors["static"], pairs.phrases, pairs.others)
-    rows = lexicon.vectors["rows"][pairs.phrases], lexicon.vectors["rows"][pairs.others]
-    embedded = (rows[0] > 0) & (rows[1] > 0)
+    assert lexicon.neighbours
     return {
+        f"other neighbours {name}": unlikeness(lexicon.neighbours, pairs.phrases, pairs.others, side)
+        for name, side in (("before", BEFORE), ("after", AFTER))
+    }
+
+
+def vector_features(vectors: Arrays | None, pairs: Pairs) -> Features:
+    static = contextual = embedded = np.zeros(len(pairs.phrases), np.float32)
+    if vectors:
+        rows = vectors["rows"][pairs.phrases], vectors["rows"][pairs.others]
+        static = cosines(vectors["static"], pairs.phrases, pairs.others)
+        contextual = cosines(vectors["contextual"], *rows)
+        embedded = (rows[0] > 0) & (rows[1] > 0)
+    return {
+        "has vectors": np.full(len(static), vectors is not None),
         "static cosine": static,
+        "static cosine below the best": _below_the_best(pairs, static),
         "embedded": embedded,
-        "cosine": cosines(lexicon.vectors["contextual"], *rows),
+        "cosine": contextual,
     }

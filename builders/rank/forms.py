@@ -8,10 +8,6 @@ from ppdb.lang import Language
 from ppdb.tags import LEMMA
 
 _INFLECTED_KEEP = 15
-# What a word's reading as a mere inflection is worth when a dictionary also lists it in its own right.
-_BESIDE_OWN_SENSE = 0.6
-# The same, when the lemmatiser that the corpus was counted by also takes the word for a lemma.
-_BESIDE_LEMMA = 0.25
 
 
 class Form(NamedTuple):
@@ -73,7 +69,6 @@ class Offered(NamedTuple):
     text: str
     score: float
     tag: int
-    in_dictionary: bool
     # It is in the list of a phrase that the key is a form of, and not in the key's own.
     is_derived: bool
 
@@ -82,7 +77,6 @@ class _Shape(NamedTuple):
     # Equal for the forms of one paraphrase.
     signature: tuple[object, ...]
     is_span: bool
-    is_inflected: bool
 
 
 def merge(known: Language, key: str, offered: Sequence[Offered]) -> list[Offered]:
@@ -99,10 +93,8 @@ def merge(known: Language, key: str, offered: Sequence[Offered]) -> list[Offered
         covered = {_shape(known, item.text).signature for item in derived}
         bare = known.translated_bare
         own = [item for item in own if not item.tag & bare and _shape(known, item.text).signature not in covered]
-    if any(item.in_dictionary for item in own):
-        worth = _BESIDE_LEMMA if known.lists_lemmas and not shape.is_inflected else _BESIDE_OWN_SENSE
-        derived = [item._replace(score=item.score * worth) for item in derived]
-    seen, merged = {shape.signature}, []
+    derived = [item for item in derived if _shape(known, item.text).signature != shape.signature]
+    seen, merged = set(), []
     for item in sorted([*own, *derived], key=lambda item: (-item.score, item.tag & LEMMA, item.text)):
         if (signature := _shape(known, item.text).signature) not in seen:
             seen.add(signature)
@@ -114,4 +106,4 @@ def merge(known: Language, key: str, offered: Sequence[Offered]) -> list[Offered
 def _shape(known: Language, text: str) -> _Shape:
     analysis = known.analyse(known.key(text))
     signature = "".join(analysis.content), analysis.particles, analysis.affix, analysis.negations
-    return _Shape(signature, analysis.is_span, analysis.inflected)
+    return _Shape(signature, analysis.is_span)

@@ -3,9 +3,12 @@
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
+from ppdb.builders.pivot import edges
 from ppdb.builders.pivot.graph import Graph
 from ppdb.builders.runtime.arrays import Arrays
+from ppdb.builders.runtime.hashes import places_of, text_hashes
 from ppdb.tags import CONJUGATION, VERBAL_NOUN
 
 
@@ -19,18 +22,43 @@ class Lexicon(NamedTuple):
     # The candidates that verbatim pivots propose.
     written: Arrays | None = None
     neighbours: Arrays | None = None
+    relations: Arrays | None = None
+    units: Arrays | None = None
     vectors: Arrays | None = None
 
     @property
     def stages(self) -> list[str | None]:
         """What tells it from any other."""
-        parts = self.proposals, self.analysed, self.written, self.neighbours, self.vectors
+        parts = self.proposals, self.analysed, self.written, self.neighbours, self.relations, self.units, self.vectors
         return [part.folder.name if part else None for part in parts]
 
     @property
     def traits(self) -> np.ndarray:
         assert self.analysed is not None
         return self.analysed["traits"]
+
+    def numbers_of(self, keys: pa.Array) -> np.ndarray:
+        """The phrase that has each key, or -1."""
+        assert self.analysed
+        places = places_of(text_hashes(keys), self.analysed["key_hashes"])
+        return np.where(places >= 0, self.analysed["key_phrases"][places], -1)
+
+    def is_unit(self, phrases: np.ndarray) -> np.ndarray:
+        assert self.units
+        return self.units["is_unit"][phrases]
+
+    def is_term(self, phrases: np.ndarray) -> np.ndarray:
+        """Whether a dictionary vouches for each as a unit. A gloss such as "of the" has no content to vouch for."""
+        return self.graph.in_dictionary(phrases) & (self.traits["content"][phrases] > 0)
+
+    def is_sentence(self, phrases: np.ndarray) -> np.ndarray:
+        """Whether each is a whole sentence of a corpus, of several words, that no dictionary has."""
+        is_whole = self.graph["totals"][phrases, edges.SENTENCE] > 0
+        return is_whole & (self.traits["length"][phrases] > 2) & ~self.graph.in_dictionary(phrases)
+
+    def usages(self, phrases: np.ndarray) -> dict[str, np.ndarray]:
+        """For each usage, its share of each phrase's dictionary senses."""
+        return dict(zip(edges.USAGES, self.graph["usages"].take(phrases, 0).T / np.float32(255)))
 
     def is_grammatical(self, phrases: np.ndarray) -> np.ndarray:
         """Whether each is a span with function words or endings, and not just a compound such as "sweet shop"."""

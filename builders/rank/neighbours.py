@@ -14,10 +14,9 @@ from ppdb.builders.corpus.bitext import SIDES, Bitext
 from ppdb.builders.phrases.moses import MAX_LENGTH
 from ppdb.builders.phrases.token_rules import SavedSide, side_rules
 from ppdb.builders.pivot import pivoting
-from ppdb.builders.pivot.graph import Graph
 from ppdb.builders.rank.cosines import cosines
 from ppdb.builders.runtime.arrays import Appender, Arrays
-from ppdb.builders.runtime.hashes import BASE, SPREAD, place_of, polynomials, text_hashes
+from ppdb.builders.runtime.hashes import BASE, SPREAD, place_of, polynomials
 from ppdb.builders.runtime.ragged import read_ragged
 from ppdb.builders.runtime.workspace import Stage, Workspace
 from ppdb.kernels import kernel
@@ -69,27 +68,24 @@ def sides_in(space: Workspace, lang: str, corpora: Sequence[tuple[tuple[str, str
     return texts
 
 
-def count_neighbours(space: Workspace, lang: str, graph_stage: Stage, texts: Sequence[Text]) -> Stage:
+def count_neighbours(space: Workspace, lang: str, analysed: Stage, texts: Sequence[Text]) -> Stage:
     """The arrays are `counts`, `leads`, and `classes`, the square roots of each class's share times 255."""
 
     def work(folder: Path) -> None:
-        graph = Graph(graph_stage.folder)
-        keys = graph.table("phrases")["key"].chunks
-        hashes = np.concatenate([np.zeros(0, np.uint64), *map(text_hashes, keys)])
+        size = len(Arrays(analysed.folder)["key_hashes"])
         index = Arrays(folder / "index")
         index.folder.mkdir(exist_ok=True)
         with Appender(index.folder) as files:
-            files.add(hashes=np.sort(hashes), phrases=np.argsort(hashes).astype(np.int32))
             for number, text in enumerate(texts):
                 for words in text.bitext.vocabularies[text.side].table("types")["word"].chunks:
                     files.add(**{f"words-{number}": polynomials(words)})
         tally = _Tally(
-            np.zeros((len(graph), 2, len(WordClass)), np.uint32),
-            np.zeros((len(graph), 2), np.uint64),
-            np.zeros((len(graph), 2), np.int32),
+            np.zeros((size, 2, len(WordClass)), np.uint32),
+            np.zeros((size, 2), np.uint64),
+            np.zeros((size, 2), np.int32),
         )
         calls = [
-            (shard, SIDES[text.side], text.rules, index, f"words-{number}")
+            (shard, SIDES[text.side], text.rules, Arrays(analysed.folder), index, f"words-{number}")
             for number, text in enumerate(texts)
             for shard in text.bitext.stage.shards()
         ]
@@ -99,7 +95,7 @@ def count_neighbours(space: Workspace, lang: str, graph_stage: Stage, texts: Seq
         space.discard(index.folder)
         _save(folder, tally)
 
-    inputs = graph_stage.id, [text.bitext.stage.id for text in texts]
+    inputs = analysed.id, [text.bitext.stage.id for text in texts]
     return space.stage(f"neighbours {lang}", inputs, work)
 
 
@@ -110,7 +106,7 @@ def unlikeness(neighbours: Arrays, firsts: np.ndarray, seconds: np.ndarray, side
     return fewer / (fewer + _FEW_SIGHTINGS) * (1 - cosines(rows, 2 * firsts + side, 2 * seconds + side))
 
 
-def _find(shard: Path, column: str, rules: SavedSide, index: Arrays, words: str) -> _Seen:
+def _find(shard: Path, column: str, rules: SavedSide, analysed: Arrays, index: Arrays, words: str) -> _Seen:
     # A copy, so that the files are unmapped when the task ends.
     index = Arrays(index.folder)
     side, (tokens,) = rules.load(), read_ragged(shard, column)
@@ -119,9 +115,10 @@ def _find(shard: Path, column: str, rules: SavedSide, index: Arrays, words: str)
     no_part = [*_NO_PART, *language(side.lang).usual_before], _NO_PART_AFTER
     votes = np.stack([np.where(np.isin(classes, free), np.uint64(0), hashes[:, 0]) for free in no_part], 1)
     has_space = (glue & GLUE_LEFT == 0) & (np.roll(glue, 1) & GLUE_RIGHT == 0)
-    places, neighbours = _scan(index["hashes"], tokens.starts, hashes, has_space)
+    places, neighbours = _scan(analysed["key_hashes"], tokens.starts, hashes, has_space)
     edge_class, no_vote = np.zeros(1, np.uint8), np.zeros((1, 2), np.uint64)
-    return _Seen(index["phrases"][places], neighbours, np.append(classes, edge_class), np.vstack([votes, no_vote]))
+    phrases = analysed["key_phrases"][places]
+    return _Seen(phrases, neighbours, np.append(classes, edge_class), np.vstack([votes, no_vote]))
 
 
 @kernel

@@ -7,6 +7,8 @@ from ppdb.builders.pivot.pivoting import propose
 from ppdb.builders.rank import candidates, traits
 from ppdb.builders.rank.lexicon import Lexicon
 from ppdb.builders.rank.neighbours import Text, count_neighbours
+from ppdb.builders.rank.relations import relate
+from ppdb.builders.rank.units import find_units
 from ppdb.builders.runtime import memory
 from ppdb.builders.runtime.arrays import Arrays
 from ppdb.builders.runtime.workspace import Stage, Workspace
@@ -19,7 +21,7 @@ def plain_lexicon(space: Workspace, lang: str, graph: Stage, proposed: int) -> L
 
 
 def full_lexicon(space: Workspace, lang: str, graph: Stage, texts: Sequence[Text]) -> Lexicon:
-    """Our ranker also reads each phrase's traits and neighbours."""
+    """Our ranker also reads each phrase's traits, neighbours and relations."""
     analysed = traits.describe(space, lang, graph)
     return Lexicon(
         lang=lang,
@@ -27,8 +29,13 @@ def full_lexicon(space: Workspace, lang: str, graph: Stage, texts: Sequence[Text
         proposals=Arrays(propose(space, lang, graph, candidates.PROPOSED, candidates.DAMPING).folder),
         written=Arrays(propose(space, lang, graph, candidates.PROPOSED, candidates.DAMPING, analysed).folder),
         analysed=Arrays(analysed.folder),
-        neighbours=Arrays(count_neighbours(space, lang, graph, texts).folder),
+        neighbours=Arrays(count_neighbours(space, lang, analysed, texts).folder),
+        relations=Arrays(relate(space, lang, graph).folder),
     )
+
+
+def with_units(space: Workspace, lexicon: Lexicon) -> Lexicon:
+    return lexicon._replace(units=Arrays(find_units(space, lexicon).folder))
 
 
 def with_vectors(

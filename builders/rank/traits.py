@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Iterable, Sequence, Sized
+from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -15,10 +16,11 @@ from ppdb.builders.pivot import edges, pivoting
 from ppdb.builders.pivot.graph import Graph
 from ppdb.builders.runtime.arrays import Arrays, save_arrays
 from ppdb.builders.runtime.groups import Groups, places_in_runs
+from ppdb.builders.runtime.hashes import text_hashes
 from ppdb.builders.runtime.joining import make_and_join
 from ppdb.builders.runtime.workspace import Stage, Workspace
 from ppdb.lang import Language, language
-from ppdb.lang.records import Analysis, Slot
+from ppdb.lang.records import Analysis, Slot, WordClass
 
 # The uint32 fields are hashes, and 0 where there is nothing to hash.
 TRAITS = np.dtype(
@@ -35,23 +37,31 @@ TRAITS = np.dtype(
         ("bag", np.uint64),
         ("only_points", bool), ("is_span", bool), ("is_fragment", bool),
         ("front", np.uint16), ("end", np.uint16), ("manner", np.uint8), ("anchors", np.uint32),
-        ("auxiliary", np.uint32), ("is_country", bool), ("is_nationality", bool),
-        # Its share of running text in general, where there is no corpus to count it in.
-        ("frequency", np.float32),
+        ("auxiliary", np.uint32),
+        # The `WordClass` of its first word and its last.
+        ("classes", np.int8, 2), ("pronouns", np.uint32),
+        # Its share of running text in general, and that of its rarest word.
+        ("frequency", np.float32), ("rarest", np.float32),
     ]
 )  # fmt: skip
 _AS_ANALYSED = ("tag", "inflected", "dangling", "script", "only_points", "is_span", "is_fragment")
 # What a count of one byte is held to.
 _MOST = 100
+_PRONOUNS = (WordClass.SUBJECT, WordClass.PRONOUN)
 _KANJI = "[\u3005\u3400-\u9fff]"
 
 
 def describe(space: Workspace, lang: str, stage: Stage) -> Stage:
+    """It also saves an index of the keys: their hashes in order, and the phrase of each."""
+
     def work(folder: Path) -> None:
         graph = Graph(stage.folder)
         calls = [(graph, lang, rows) for rows in pivoting.shards(graph) or [range(0)]]
         make_and_join(space, "traits", _describe_shard, folder, calls)
         np.save(folder / "bare_words.npy", _bare_words(graph, Arrays(folder)["traits"]))
+        hashes = np.concatenate([np.zeros(0, np.uint64), *map(text_hashes, graph.table("phrases")["key"].chunks)])
+        np.save(folder / "key_hashes.npy", np.sort(hashes))
+        np.save(folder / "key_phrases.npy", np.argsort(hashes).astype(np.int32))
 
     return space.stage(f"traits {lang}", stage.id, work)
 
@@ -71,8 +81,6 @@ def _bare_words(graph: Graph, traits: np.ndarray) -> np.ndarray:
 def _describe_shard(output: Path, graph: Graph, lang: str, rows: range) -> None:
     keys = graph.strings("phrases", "key", rows)
     traits = traits_of(keys, graph.strings("phrases", "text", rows), lang)
-    if not graph.has_corpus:
-        traits["frequency"] = list(map(language(lang).frequency, keys))
     traits["headword"] = graph["headwords"][rows.start : rows.stop]
     save_arrays(output, traits=traits)
 
@@ -82,7 +90,8 @@ def traits_of(keys: list[str], texts: list[str], lang: str) -> np.ndarray:
     if keys:
         analyses = list(map(known.analyse, keys))
         found = dict(zip(Analysis._fields, zip(*analyses)))
-        columns = _of_analyses(found) | _of_spelling(keys, texts, known) | _of_contrasts(keys, found["content"], known)
+        columns = _of_analyses(found) | _of_spelling(keys, texts) | _of_contrasts(keys, found["content"], known)
+        columns |= _of_classes(found) | _of_frequencies(keys, found["words"], known)
         columns["names"] = _joined_hashes(" ", map(known.names, texts, analyses))
         for name, column in columns.items():
             traits[name] = column
@@ -131,7 +140,26 @@ def _of_analyses(found: dict[str, tuple[Any, ...]]) -> dict[str, Any]:
     }
 
 
-def _of_spelling(keys: list[str], texts: list[str], known: Language) -> dict[str, Any]:
+def _of_classes(found: dict[str, tuple[Any, ...]]) -> dict[str, Any]:
+    pronouns = (
+        sorted({word for word, kind in zip(words, classes) if kind in _PRONOUNS})
+        for words, classes in zip(found["words"], found["classes"])
+    )
+    return {
+        "classes": [(classes[0], classes[-1]) for classes in found["classes"]],
+        "pronouns": _joined_hashes(" ", pronouns),
+    }
+
+
+def _of_frequencies(keys: list[str], words: Sequence[Sequence[str]], known: Language) -> dict[str, Any]:
+    frequency = cache(known.frequency)
+    return {
+        "frequency": list(map(frequency, keys)),
+        "rarest": [min(map(frequency, some), default=0) for some in words],
+    }
+
+
+def _of_spelling(keys: list[str], texts: list[str]) -> dict[str, Any]:
     column, (letters,) = pa.array(keys), TRAITS["letters"].shape
     return {
         "kanji": pc.count_substring_regex(column, _KANJI),
@@ -139,8 +167,6 @@ def _of_spelling(keys: list[str], texts: list[str], known: Language) -> dict[str
         "letters": np.array(keys, f"U{letters}").view(np.uint32).reshape(-1, letters),
         "characters": _lengths(keys),
         "capital": list(map(operator.ne, texts, map(str.lower, texts))),
-        "is_country": list(map(known.countries.__contains__, keys)),
-        "is_nationality": list(map(known.nationalities.__contains__, keys)),
     }
 
 

@@ -13,7 +13,7 @@ import transformers
 from ppdb.builders.pivot import pivoting
 from ppdb.builders.pivot.edges import VERBATIM
 from ppdb.builders.pivot.graph import POOLED, Graph
-from ppdb.builders.rank.candidates import candidates
+from ppdb.builders.rank.candidates import allowed
 from ppdb.builders.rank.lexicon import Lexicon
 from ppdb.builders.runtime.arrays import is_in, save_arrays
 from ppdb.builders.runtime.joining import make_and_join
@@ -35,14 +35,18 @@ class Model(NamedTuple):
     precision: str
 
 
-def embed(space: Workspace, lexicon: Lexicon, settings: EncoderSettings, budget: int | None) -> Stage:
-    """Every phrase gets the mean of its static subword vectors. The `budget` best attested get the model's too."""
+def embed(
+    space: Workspace, lexicon: Lexicon, settings: EncoderSettings, budget: int | None, ranked: np.ndarray | None = None
+) -> Stage:
+    """Every phrase gets the mean of its static subword vectors. The `budget` best attested get the model's too.
+
+    If only some phrases will be `ranked`, as in a fit, the model runs for those and their candidates alone.
+    """
 
     def work(folder: Path) -> None:
         graph, model = lexicon.graph, Model(settings.device, settings.precision)
-        chosen = np.arange(len(graph))
-        if budget is not None:
-            chosen = _in_pairs(space, lexicon, _chosen(graph, language(lexicon.lang), budget))
+        chosen = np.arange(len(graph)) if budget is None else _chosen(graph, language(lexicon.lang), budget)
+        chosen = _in_pairs(space, lexicon, chosen if ranked is None else np.intersect1d(chosen, ranked), chosen)
         with one_thread_each():
             centre = space.call(_centre, graph, model)
             calls = [(graph, model, rows, centre) for rows in pivoting.shards(graph) or [range(0)]]
@@ -55,20 +59,27 @@ def embed(space: Workspace, lexicon: Lexicon, settings: EncoderSettings, budget:
         rows[chosen] = np.arange(1, len(chosen) + 1, dtype=np.int32)
         np.save(folder / "rows.npy", rows)
 
-    inputs = lexicon.stages, SENTENCE_MODEL, settings.device, settings.precision, budget
+    inputs = (
+        lexicon.stages,
+        SENTENCE_MODEL,
+        settings.device,
+        settings.precision,
+        budget,
+        ranked is not None and ranked.tolist(),
+    )
     return space.stage(f"embed {lexicon.lang}", inputs, work)
 
 
-def _in_pairs(space: Workspace, lexicon: Lexicon, chosen: np.ndarray) -> np.ndarray:
+def _in_pairs(space: Workspace, lexicon: Lexicon, phrases: np.ndarray, chosen: np.ndarray) -> np.ndarray:
     """A vector is of use only if its phrase is a candidate for another that has one, or the other way round."""
-    calls = [(lexicon, some, chosen) for some in np.split(chosen, range(_TASK_PHRASES, len(chosen), _TASK_PHRASES))]
+    calls = [(lexicon, some, chosen) for some in np.split(phrases, range(_TASK_PHRASES, len(phrases), _TASK_PHRASES))]
     return np.unique(np.concatenate(list(space.map("embed", _paired, calls, threads=True))))
 
 
 def _paired(lexicon: Lexicon, phrases: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-    pairs = candidates(lexicon, phrases.astype(np.int32))
-    are_chosen = is_in(pairs.others, chosen)
-    return np.union1d(pairs.phrases[are_chosen], pairs.others[are_chosen])
+    owners, others = allowed(lexicon, phrases.astype(np.int32))
+    are_chosen = is_in(others, chosen)
+    return np.union1d(owners[are_chosen], others[are_chosen])
 
 
 def _chosen(graph: Graph, known: Language, budget: int) -> np.ndarray:

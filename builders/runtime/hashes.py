@@ -54,8 +54,8 @@ def place_of(value: int, ordered: np.ndarray) -> int:
 
 
 @kernel
-def are_among(values: np.ndarray, ordered: np.ndarray) -> np.ndarray:
-    found = np.zeros(len(values), np.bool_)
+def places_of(values: np.ndarray, ordered: np.ndarray) -> np.ndarray:
+    found = np.zeros(len(values), np.int32)
     for n in range(len(values)):
-        found[n] = place_of(values[n], ordered) >= 0
+        found[n] = place_of(values[n], ordered)
     return found

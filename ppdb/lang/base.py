@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from typing import NamedTuple
 
 from ppdb import tags
-from ppdb.lang import boundaries, libraries, moses, names, spaced_places, stems, wordlists
+from ppdb.lang import boundaries, libraries, moses, spaced_places, stems, wordlists
 from ppdb.lang.records import (
     ALONE_ONLY,
     BARRIER,
@@ -97,6 +97,7 @@ class Language:
         self.code = code
         # What a lower-case word shares with its inflections.
         self.base: Callable[[str], str] = lru_cache(1 << 17)(self._base)
+        self.word_class: Callable[[str], int] = lru_cache(1 << 17)(self._word_class)
 
     # Script, keys and spacing
 
@@ -210,15 +211,6 @@ class Language:
         listed = wordlists.contrasts(self.code)
         return {"".join(self.analyse(word).content): place for word, place in listed.items()} | listed
 
-    @cached_property
-    def countries(self) -> frozenset[str]:
-        return frozenset(map(self.key, names.countries_in(self.code)))
-
-    @cached_property
-    def nationalities(self) -> frozenset[str]:
-        """The names of languages, which mostly name their peoples too."""
-        return frozenset(map(self.key, names.languages_in(self.code)))
-
     def is_content(self, key: str) -> bool:
         """Whether a phrase has no function word and no number. It needs no tokeniser."""
         words = self._words_of(key)
@@ -245,7 +237,7 @@ class Language:
         is_elided = word.endswith("'") and len(word) > 1
         if is_elided and not flags & TRIM_LAST:
             flags |= NOT_LAST
-        return TokenRule(flags, (text,) * 4, 0, self._verbatim_flags(word), self._word_class(word))
+        return TokenRule(flags, (text,) * 4, 0, self._verbatim_flags(word), self.word_class(word))
 
     def _verbatim_flags(self, word: str) -> int:
         if not any(map(str.isalnum, word)):
@@ -259,7 +251,7 @@ class Language:
             flags |= NOT_FIRST | NOT_LAST
         return flags
 
-    def _word_class(self, word: str) -> WordClass:
+    def _word_class(self, word: str) -> int:
         if not any(map(str.isalnum, word)):
             return WordClass.EDGE
         roles = (role for role in wordlists.GRAMMAR_ROLES if word in self.words(role))
@@ -285,6 +277,7 @@ class Language:
             dangling=len(words) > 1 and (words[0] in self.grammar_words or words[-1] in self.grammar_words),
             is_span=" " in key or not content or is_negated and "'" in key,
             words=words,
+            classes=list(map(self.word_class, words or [key])),
             only_points=key in roles.pointing,
         )
 

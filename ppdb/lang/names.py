@@ -56,22 +56,3 @@ def _by_name(codes: tuple[str, ...]) -> dict[str, str]:
         for name in [*names, *_UNOFFICIAL.get(code, [])]:
             found[name.lower()] = code
     return found
-
-
-def countries_in(code: str) -> list[str]:
-    """The names that a language has for the world's countries."""
-    from babel import Locale, localedata
-
-    territories = Locale(code).territories if localedata.exists(code) else {}
-    return [name for territory, name in territories.items() if territory.isalpha()]
-
-
-def languages_in(code: str) -> list[str]:
-    """The names that a language has for the languages that are official somewhere."""
-    from babel import Locale, localedata
-    from babel.core import get_global
-
-    spoken = (one for languages in get_global("territory_languages").values() for one in languages.items())
-    official = {without_region(language) for language, facts in spoken if facts["official_status"]}
-    names = Locale(code).languages if localedata.exists(code) else {}
-    return [name for language, name in names.items() if language in official]

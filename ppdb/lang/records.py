@@ -100,6 +100,8 @@ class Analysis(NamedTuple):
     # All its words as they are written, and those that are proper names if a tagger knows.
     words: Sequence[str] = ()
     names: Sequence[str] = ()
+    # The `WordClass` of each of `words`.
+    classes: Sequence[int] = (WordClass.OTHER,)
 
 
 class Gloss(NamedTuple):

@@ -15,6 +15,7 @@ import msgpack
 from ppdb.errors import DamagedError, DatabaseError, summary
 from ppdb.io.files import StrPath
 from ppdb.store import pages
+from ppdb.store.cut import Cut
 from ppdb.store.record_shapes import is_description, is_record
 
 FORMAT = 3
@@ -22,6 +23,8 @@ MAX_KEY_BYTES = 511
 MAX_TABLES = 256
 # Each language has a table of each kind.
 KINDS = ("entries", "details", "examples", "sentences")
+# A database with a cut has this kind too.
+OPPOSITES = "opposites"
 META_TABLE, META_KEY = b"meta", b"ppdb"
 
 # py-lmdb refuses a second open of one file in a process, so readers share a store. A file is immutable and
@@ -66,6 +69,10 @@ def table_name(kind: str, lang: str) -> bytes:
     return f"{kind}/{lang}".encode()
 
 
+def kinds_in(meta: dict[str, Any]) -> tuple[str, ...]:
+    return (*KINDS, OPPOSITES) if meta.get("cut") else KINDS
+
+
 class _Reader(threading.local):
     """Each thread's own transaction, begun when it first reads. Beginning one costs a fifth of a lookup."""
 
@@ -95,10 +102,12 @@ class Store:
             if not os.path.samestat(status, os.stat(path)):
                 raise _Replaced
             self.meta = self._read_meta()
+            stored_cut = self.meta.get("cut")
+            self.cut = Cut(stored_cut["floor"], stored_cut["margin"]) if stored_cut else None
             self.tables = {
                 (kind, lang): self._open_table(table_name(kind, lang))
                 for lang in self.meta["languages"]
-                for kind in KINDS
+                for kind in kinds_in(self.meta)
             }
             self._reader = _Reader(self.env)
         except BaseException as error:

@@ -14,7 +14,17 @@ from ppdb.batching import batches
 from ppdb.errors import cannot_write
 from ppdb.io.files import replacing
 from ppdb.store import pages
-from ppdb.store.reader import FORMAT, KINDS, MAX_TABLES, META_KEY, META_TABLE, Occurrence, sentence_key, table_name
+from ppdb.store.reader import (
+    FORMAT,
+    MAX_TABLES,
+    META_KEY,
+    META_TABLE,
+    OPPOSITES,
+    Occurrence,
+    kinds_in,
+    sentence_key,
+    table_name,
+)
 
 SCORE_DIGITS = 6
 _BATCH = 20_000
@@ -45,6 +55,7 @@ class Record(NamedTuple):
     entry: bytes
     details: bytes
     size: int
+    opposites: bytes | None = None
 
 
 def pack(key: str, weight: float, paraphrases: Sequence[Listed]) -> Record:
@@ -76,7 +87,9 @@ def write_store(path: Path, meta: dict[str, Any], languages: dict[str, Contents]
         with replacing(path) as scratch:
             options: dict[str, Any] = {"subdir": False, "lock": False, "sync": False, "mode": 0o666, "lib_version": 0}
             with lmdb.open(str(scratch), max_dbs=MAX_TABLES, **options) as env:
-                sizes = {lang: _write_language(env, lang, contents) for lang, contents in languages.items()}
+                sizes = {
+                    lang: _write_language(env, lang, contents, kinds_in(meta)) for lang, contents in languages.items()
+                }
                 meta = {**meta, "format": FORMAT, "languages": sizes}
                 _append(env, META_TABLE, [(META_KEY, msgpack.packb(meta))])
                 count, size = env.info()["last_pgno"] + 1, env.stat()["psize"]
@@ -100,13 +113,16 @@ def _seal(path: Path, count: int, size: int) -> None:
         os.fsync(file.fileno())
 
 
-def _write_language(env: lmdb.Environment, lang: str, contents: Contents) -> dict[str, int]:
+def _write_language(env: lmdb.Environment, lang: str, contents: Contents, kinds: Sequence[str]) -> dict[str, int]:
     phrases = pairs = 0
-    for kind in KINDS:
+    for kind in kinds:
         _append(env, table_name(kind, lang), [])
     for batch in batches(contents.records, _BATCH):
         _append(env, table_name("entries", lang), [(record.key, record.entry) for record in batch])
         _append(env, table_name("details", lang), [(record.key, record.details) for record in batch])
+        if OPPOSITES in kinds:
+            opposed = [(record.key, record.opposites) for record in batch if record.opposites]
+            _append(env, table_name(OPPOSITES, lang), opposed)
         phrases += len(batch)
         pairs += sum(record.size for record in batch)
     for kind, items in (("examples", contents.examples), ("sentences", contents.sentences)):

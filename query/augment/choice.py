@@ -24,6 +24,11 @@ _COMMON_SHARE = 1 / 2000
 # Where vetted pairs do most of the work and one of these methods gave the scores, the two must also be each other's
 # best, with their language's `sure_score`.
 _RANKED = ("best", "statistical")
+# A database with a cut has probabilities for scores, which are far higher. A pair that is good in one sentence is often
+# wrong in another, so these let about as few unvetted edits through: one floor, and one for each other's best.
+_MIN_PROBABILITY, _SURE_PROBABILITY = 0.7, 0.99
+# A phrase whose default list has one paraphrase is likely to have one sense, so that one needs less.
+_SURE_ALONE = 0.85
 _UNSAFE = ("Exclusion", "OtherRelated", "Independent")
 
 
@@ -85,7 +90,7 @@ class Chooser:
         return [place for place in places if not any(_is_inside(place, term.start, term.end) for term in terms)]
 
     def _is_term(self, phrase: str, lang: str) -> bool:
-        return any(item.dictionary for item in self.db.details(phrase, 3, lang))
+        return any(item.dictionary for item in self.db.details(phrase, 3, lang, min_score=0))
 
     def _is_blocked(self, phrase: str, paraphrase: str) -> bool:
         return (fold_without_spaces(phrase), fold_without_spaces(paraphrase)) in self.blocked
@@ -107,8 +112,9 @@ class Chooser:
         if self.min_score is None and weight > self._common(lang):
             return []
         best = max(found.entry.scores, default=0)
-        floor = max(_MIN_SCORE if self.min_score is None else self.min_score, _SHARE_OF_BEST * best)
-        listed = entries.details(stores_of(self.db), found, 5)
+        usual = _MIN_PROBABILITY if stores_of(self.db).store(lang).cut else _MIN_SCORE
+        floor = max(usual if self.min_score is None else self.min_score, _SHARE_OF_BEST * best)
+        listed = entries.details(stores_of(self.db), found, 5, min_score=0)
         if not place.pos and len({item.pos for item in listed}) > 1 and weight:
             return []
         return [
@@ -132,10 +138,13 @@ class Chooser:
         least = language(lang).sure_score
         if self.min_score is not None or least is None or not ranked:
             return True
-        return all(
-            [key(best.text, lang) for best in self.db.paraphrases(one, 1, lang, min_score=least)] == [key(other, lang)]
-            for one, other in ((phrase, paraphrase), (paraphrase, phrase))
-        )
+        return self._is_best(phrase, paraphrase, lang, least) and self._is_best(paraphrase, phrase, lang, least)
+
+    def _is_best(self, phrase: str, paraphrase: str, lang: str, least: float) -> bool:
+        listed = self.db.paraphrases(phrase, 2, lang)
+        if stores_of(self.db).store(lang).cut:
+            least = _SURE_ALONE if len(listed) == 1 else _SURE_PROBABILITY
+        return bool(listed) and key(listed[0].text, lang) == key(paraphrase, lang) and listed[0].score >= least
 
     def _leads_back(self, paraphrase: str, phrase: str, lang: str, phrase_weight: int) -> bool:
         """Whether the paraphrase is in use, and means the phrase more than it means anything else."""

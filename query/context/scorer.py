@@ -22,6 +22,8 @@ from ppdb.query.lookup.database import Database, stores_of
 GLANCE, CLOSE = "glance", "close"
 # The weights for a model that has none of its own are those fitted to the multilingual one.
 ANY_MODEL = "any"
+# The weights for a database whose scores are no probabilities: an older one, an import, or the paper's.
+UNCALIBRATED = "uncalibrated.tsv"
 # From this score on, a candidate is more likely right than wrong.
 LIKELY = 0.5
 # However few are wanted, this many get the close look.
@@ -89,7 +91,9 @@ class Scorer:
         return answers
 
     def logits(self, lang: str, look: str, features: Features) -> np.ndarray:
-        fitted = weights_in(__package__)
+        fitted = (
+            weights_in(__package__) if stores_of(self._db).store(lang).cut else weights_in(__package__, UNCALIBRATED)
+        )
         return logits(fitted.get(f"{self.model(lang).name} {look}") or fitted[f"{ANY_MODEL} {look}"], features)
 
     def glance(self, lang: str, requests: Sequence[Request]) -> list[Glance]:

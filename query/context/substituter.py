@@ -74,7 +74,8 @@ class Substituter:
         check_count("-k", k)
         if isinstance(sentences, str):
             raise InputError("substitute_many takes several sentences; give a list, or call substitute")
-        floor, stores = filters.pop("min_score", LIKELY), stores_of(self._db)
+        given, stores = filters.pop("min_score", None), stores_of(self._db)
+        floor = LIKELY if given is None else given
         for batch in batches(sentences, _BATCH_SENTENCES):
             if not all(isinstance(text, str) for text in batch):
                 raise InputError("a sentence must be a string; decode or convert it first")
@@ -98,7 +99,7 @@ def spans_in(
     for place in sorted(known.spans(text, {(match.start, match.end) for match in db.find(text, lang)})):
         if barred.isdisjoint(range(place.start, place.end)):
             gap = gap_at(text, place.start, place.end, known)
-            listed = entries.details(stores, stores.find(gap.phrase, lang), None, **filters)
+            listed = entries.details(stores, stores.find(gap.phrase, lang), None, min_score=0, **filters)
             allowed = [item for item in listed if not is_allowed or is_allowed(gap.phrase, lang, item)]
             spans.append(Span(lang, place, gap, [item.text for item in allowed if _suits(item, place)]))
     return spans

@@ -11,11 +11,11 @@ BIAS = "bias"
 
 
 @cache
-def weights_in(package: str) -> dict[str, Weights]:
-    header, *rows = packaged_rows(package, "weights.tsv")
+def weights_in(package: str, file: str = "weights.tsv") -> dict[str, Weights]:
+    header, *rows = packaged_rows(package, file)
     return {name: {row[0]: float(row[n]) for row in rows if row[n]} for n, name in enumerate(header) if n}
 
 
 def logits(weights: Weights, features: Mapping[str, Any]) -> Any:
-    """The features are numbers, or arrays of one length. One that is missing counts as 0."""
-    return weights[BIAS] + sum(weights.get(name, 0.0) * values for name, values in features.items())
+    """The features are numbers, or arrays of one length. Each must have a weight, which is 0 if it is unused."""
+    return weights[BIAS] + sum(weights[name] * values for name, values in features.items())

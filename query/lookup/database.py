@@ -144,9 +144,11 @@ class Database:
     ) -> list[Paraphrase]:
         """A phrase's paraphrases, best first; `[]` for an unknown phrase.
 
+        Those with little chance of being good are held back, unless `min_score` or `entailment` is given.
+
         Args:
             phrase: A word or phrase, in any case.
-            k: The most to give, or None for all that are stored.
+            k: The most to give, or None for no limit.
             lang: The phrase's language. The default is `language_of(phrase)`.
             filters: `min_score`; `pos`, which is noun, verb, adjective, adverb or other; `all_registers`, to let
                 archaic, vulgar and derogatory ones through; `entailment`, a list of PPDB 2.0's labels; and `simpler`,
@@ -155,11 +157,16 @@ class Database:
         >>> db.paraphrases("creepy", k=2)
         [Paraphrase(text='weird', score=0.75), Paraphrase(text='spooky', score=0.5)]
         """
+        if filters and filters.get("entailment"):
+            return [Paraphrase(item.text, item.score) for item in self.details(phrase, k, lang, **filters)]
         # Most phrases have one possible language and are already a key, which spares the work of finding both.
         only = type(phrase) is str and (lang or phrase.isascii()) and self._only.get(lang)
         entry: Any = only and self._by_language[only].get("entries", only, phrase)
         found = None if entry else self._stores.find(phrase, lang)
         texts, scores, entry_tags, _ = found.entry if found else entry
+        if not filters and (cut := self._by_language[found.lang if found else str(only)].cut):
+            shown = cut.length(scores)
+            texts, entry_tags = texts[:shown], entry_tags[:shown]
         if filters or k is not None and k < 0 or entry_tags and max(entry_tags) >= tags.ON_REQUEST:
             chosen = entries.passing(self._stores, found or Found(str(only), phrase, Entry._make(entry)), k, **filters)
             texts, scores = [texts[n] for n in chosen], [scores[n] for n in chosen]

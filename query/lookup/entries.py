@@ -6,14 +6,16 @@ from typing import Any, NamedTuple, TypedDict
 
 from ppdb import tags
 from ppdb.choices import check_count
-from ppdb.query.lookup.stores import Found, Stores
+from ppdb.query.lookup.stores import Entry, Found, Stores
 from ppdb.records import Detail
+from ppdb.store.reader import OPPOSITES
 
 
 class Filters(TypedDict, total=False):
     """The keyword arguments that every lookup takes."""
 
-    min_score: float
+    # With none, and no `entailment`, the list ends at the database's cut.
+    min_score: float | None
     # Keep those known to be a noun, verb, adjective, adverb or other.
     pos: str | None
     # Let archaic, vulgar and derogatory paraphrases of a neutral phrase through.
@@ -40,7 +42,7 @@ def passing(
     stores: Stores,
     found: Found,
     k: int | None,
-    min_score: float = 0.0,
+    min_score: float | None = None,
     pos: str | None = None,
     all_registers: bool = False,
     entailment: Collection[str] | None = None,
@@ -51,10 +53,14 @@ def passing(
     wanted = 0 if pos is None else tags.pos_bit(pos)
     barred = 0 if all_registers else tags.ON_REQUEST
     labels = tags.entailment_bits(entailment) if entailment else None
+    scores, cut = found.entry.scores, stores.by_language[found.lang].cut
+    if cut and min_score is None and not labels:
+        scores = scores[: cut.length(scores)]
+    least = min_score or 0
     positions = [
         n
-        for n, (score, tag) in enumerate(zip(found.entry.scores, found.entry.tags))
-        if score >= min_score and tag & (wanted | barred) == wanted and (not labels or tag & tags.ENTAILMENT in labels)
+        for n, (score, tag) in enumerate(zip(scores, found.entry.tags))
+        if score >= least and tag & (wanted | barred) == wanted and (not labels or tag & tags.ENTAILMENT in labels)
     ]
     if simpler:
         stores.require_senses_and_frequencies(found.lang, "--simpler")
@@ -64,7 +70,43 @@ def passing(
 
 
 def details(stores: Stores, found: Found, k: int | None = None, **filters: Any) -> list[Detail]:
-    chosen = passing(stores, found, k, **filters)
+    """The paraphrases that pass the filters, and after them the opposites if those are asked for."""
+    listed = _details_at(stores, found, passing(stores, found, k, **filters))
+    labels = tags.entailment_bits(filters.get("entailment") or ())
+    if tags.EXCLUSION in labels and stores.by_language[found.lang].cut:
+        listed += _opposites(stores, found, filters)
+    return listed[:k]
+
+
+def _opposites(stores: Stores, found: Found, filters: dict[str, Any]) -> list[Detail]:
+    """The surest come first. None is a paraphrase, so each has a score of 0."""
+    texts, their_tags, frequencies = stores.by_language[found.lang].get(OPPOSITES, found.lang, found.key) or (
+        (),
+        (),
+        (),
+    )
+    entry = Entry(texts, [0.0] * len(texts), their_tags)
+    but_simpler = {name: value for name, value in filters.items() if name != "simpler"}
+    chosen = passing(stores, found._replace(entry=entry), None, **but_simpler)
+    return [
+        Detail(
+            texts[n],
+            0.0,
+            *_tag_names(their_tags[n]),
+            statistical=0.0,
+            neural=0.0,
+            dictionary=0.0,
+            pivots=(),
+            counts=(0, 0, 0),
+            sense=0,
+            frequency=frequencies[n],
+        )
+        for n in chosen
+        if not filters.get("simpler") or frequencies[n] > found.entry.weight
+    ]
+
+
+def _details_at(stores: Stores, found: Found, chosen: list[int]) -> list[Detail]:
     if not chosen:
         return []
     entry, columns = found.entry, _columns(stores, found)

@@ -11,7 +11,7 @@ from ppdb.errors import DatabaseError, InputError
 from ppdb.io.files import StrPath
 from ppdb.lang import by_script, key, language
 from ppdb.store.reader import Store, open_store
-from ppdb.text import MAX_QUERY, language_code
+from ppdb.text import CLOSING_MARKS, MAX_QUERY, OPENING_MARKS, language_code
 
 _LATIN_WORD = "[A-Za-z\u00c0-\u024f]+"
 
@@ -77,6 +77,10 @@ class Stores:
         meta = self.by_language[lang].meta
         return meta["format"] >= 3 and not self._is_imported(lang)
 
+    def lacks_entailment_labels(self, lang: str) -> bool:
+        """An import may have them, and a build has them if it has a cut."""
+        return not self._is_imported(lang) and not self.by_language[lang].cut
+
     def _is_imported(self, lang: str) -> bool:
         return self.by_language[lang].meta.get("method") == "import"
 
@@ -135,8 +139,16 @@ class Stores:
         entry = self.entry(lang, stored_key)
         if entry.texts:
             return Found(lang, stored_key, entry)
-        others = (Found(lang, other, self.entry(lang, other)) for other in language(lang).other_keys(phrase))
-        return next((found for found in others if found.entry.texts), Found(lang))
+        for other in language(lang).other_keys(phrase):
+            if (entry := self.entry(lang, other)).texts:
+                return Found(lang, other, entry)
+        # An abbreviation keeps its full stop: "etc.?" is "etc.".
+        bare = stored_key.rstrip(CLOSING_MARKS).lstrip(OPENING_MARKS)
+        if bare == stored_key:
+            return Found(lang)
+        if f"{bare}." in stored_key and (entry := self.entry(lang, f"{bare}.")).texts:
+            return Found(lang, f"{bare}.", entry)
+        return self._first_spelling(bare, lang)
 
     def language_of_text(self, text: str) -> str:
         """By the script that most of it is in, and among languages of one script by which knows its words best."""

@@ -6,24 +6,10 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.special import expit
 
-# A logistic regression. `python -m benchmarks.sapphire fit` prints these, from the MSR RTE dev pairs and
-# mtref-train with mBERT's layer 8.
-WEIGHTS = {
-    "bias": -3.31,
-    "cosine": 3.07,
-    "below the best of its words": -8.35,
-    "anchor": 1.57,
-    "same word": -0.74,
-    "same start": 1.49,
-    "anchors beside": -0.11,
-    "anchors on both sides": 0.18,
-    "anchors nearby": 1.14,
-    "short words": -1.26,
-    "short words, anchors beside": 0.84,
-    "short words, anchors nearby": -0.13,
-    "one symbol": -2.76,
-    "two symbols": 0.94,
-}
+from ppdb.query.context.weights import logits, weights_in
+
+# The column of weights.tsv, a logistic regression on the MSR RTE dev pairs and mtref-train with mBERT's layer 8.
+LINKS = "links"
 _REACH = 3
 
 
@@ -44,7 +30,6 @@ def link_features(cosines: np.ndarray, a: Sequence[str], b: Sequence[str]) -> di
     short = np.outer(_are_short(a), _are_short(b))
     symbols = np.add.outer(_are_symbols(a), _are_symbols(b))
     return {
-        "bias": np.ones(cosines.shape),
         "cosine": cosines,
         "below the best of its words": cosines.max(0) + cosines.max(1, keepdims=True) - 2 * cosines,
         "anchor": anchors,
@@ -76,4 +61,4 @@ def _are_symbols(words: Sequence[str]) -> list[int]:
 
 
 def link_probabilities(cosines: np.ndarray, a: Sequence[str], b: Sequence[str]) -> np.ndarray:
-    return expit(sum(WEIGHTS[name] * values for name, values in link_features(cosines, a, b).items()))
+    return expit(logits(weights_in(__package__)[LINKS], link_features(cosines, a, b)))

@@ -115,7 +115,7 @@ def explain(db: Database, phrase: str, paraphrase: str, lang: str | None = None)
     """
     phrase, paraphrase = checked(phrase), checked(paraphrase)
     lang = stores_of(db).held(lang or db.language_of(phrase))
-    listed = db.details(phrase, None, lang, all_registers=True)
+    listed = db.details(phrase, None, lang, min_score=0, all_registers=True)
     place = next((n for n, item in enumerate(listed) if key(item.text, lang) == key(paraphrase, lang)), None)
     sentences = Sentences(db, lang)
     examples = sentences.corpus_pairs(phrase, paraphrase, 3) or sentences.substitutions(phrase, paraphrase, 1)

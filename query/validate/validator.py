@@ -85,6 +85,7 @@ class Validator:
         check_count("-k", k)
         slot = check_context(self._db, phrase, context, lang)
         lang = stores_of(self._db).held(lang or self._db.language_of(phrase))
+        filters["min_score"] = filters.get("min_score") or 0
         texts = [checked(item.text) for item in self._db.paraphrases(phrase, None, lang, **filters)]
         (best,) = self._scorer.best(lang, [Request(slot.gap(language(lang)), texts, k)])
         cases = [_in_slot(checked(phrase), texts[one.candidate], lang, slot) for one in best]

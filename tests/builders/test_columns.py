@@ -90,4 +90,4 @@ def test_a_hash_is_found_however_the_table_is_spread(bits, size):
     values = np.random.default_rng(size).integers(0, 2**bits, 2 * size + 5, np.uint64)
     values[-2:] = 0, 2**64 - 1
     table = np.unique(values[:size])
-    assert hashes.are_among(values, table).tolist() == np.isin(values, table).tolist()
+    assert (hashes.places_of(values, table) >= 0).tolist() == np.isin(values, table).tolist()

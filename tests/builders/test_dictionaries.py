@@ -89,7 +89,7 @@ def test_wordnet_gives_synsets_and_antonyms(files):
     assert found == edges_of(files["verbs"], ["ja", "en"])
     synset_of = {src: trg for _, src, _, _, trg, _, channel, _ in found if channel == edges.THESAURUS}
     assert synset_of["die"] == synset_of["kick the bucket"] != synset_of["big"]
-    assert ("big", "little") in {(src, trg) for _, src, _, _, trg, _, channel, _ in found if channel == edges.ANTONYM}
+    assert ("big", "little") in {(src, trg) for _, src, _, _, trg, _, channel, _ in found if channel == edges.OPPOSITE}
 
 
 @pytest.mark.parametrize("stored, channel", [(["de", "en"], edges.DICTIONARY), (["ja", "en"], edges.FOREIGN)])

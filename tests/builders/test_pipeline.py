@@ -62,7 +62,7 @@ def test_a_second_pivot_adds_its_evidence(tmp_path, corpus, build):
     german = write_lines(tmp_path / "german.tsv", map("\t".join, GERMAN))
     with ppdb.open(build(*corpus, german, lang="en", pivots=["ja", "de"]).path) as db:
         assert db.languages == ("ja", "en", "de")
-        pivots = {item.text: item.pivots for item in db.details("car")}
+        pivots = {item.text: item.pivots for item in db.details("car", min_score=0)}
         assert pivots["vehicle"] == ("Auto",) and set(pivots["automobile"]) == {"車", "自動車"}
         assert (db.language_of("Fahrzeug"), db.paraphrases("Fahrzeug")[0].text) == ("de", "Auto")
 

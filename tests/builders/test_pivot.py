@@ -4,8 +4,9 @@ from ppdb.builders.pivot import edges
 from ppdb.builders.pivot.gathering import build_graph
 from ppdb.builders.pivot.graph import Graph
 from ppdb.builders.pivot.pivoting import propose
-from ppdb.builders.rank import lists
 from ppdb.builders.rank.lexicon import Lexicon
+from ppdb.builders.rank.scoring import PRODUCT
+from ppdb.builders.rank.selection import final_lists
 from ppdb.builders.runtime.arrays import Arrays
 from ppdb.builders.runtime.workspace import Workspace, shard_path
 
@@ -20,11 +21,11 @@ def test_the_papers_score_equals_the_product_of_dense_pivot_tables(tmp_path):
     source = space.stage("edges", None, lambda folder: edges.write_edges(shard_path(folder, 0), rows))
     stage = build_graph(space, "en", [source], 1, pooled=False)
     lexicon = Lexicon("en", Graph(stage.folder), Arrays(propose(space, "en", stage, 20, 0.0).folder))
-    scored = lists.ranked(lexicon, np.arange(12, dtype=np.int32), lists.PRODUCT, 20)
+    scored = final_lists(lexicon, np.arange(12, dtype=np.int32), PRODUCT, 20)[0].scored
 
     forward, backward = (counts / np.maximum(counts.sum(axis, keepdims=True), 1) for axis in (2, 1))
     expected = np.einsum("cef,cgf->ceg", forward[:, :-1, :-1], backward[:, :-1, :-1]).prod(0) * (1 - np.eye(12))
     found = np.zeros((12, 12))
-    found[scored.phrases, scored.others] = scored.scores
+    found[scored.pairs.phrases, scored.pairs.others] = scored.scores
     assert expected.any()
     np.testing.assert_allclose(found, expected, rtol=1e-5)

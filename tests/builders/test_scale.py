@@ -20,6 +20,7 @@ from ppdb.builders.pivot import pivoting
 from ppdb.builders.runtime import buckets
 from ppdb.builders.runtime.workspace import Workspace
 from ppdb.io.links import format_links
+from ppdb.text import fold
 from tests import samples
 from tests.processes import build_command, pausing_at, wait_for, wait_for_pause
 from tests.samples import write_lines
@@ -167,7 +168,9 @@ def test_tokenised_text_and_links_from_another_tool(tmp_path, corpus):
     assert lists["car"][0].text == "automobile"
     assert exported(tmp_path, en, ja, links=turned) == lists
     assert exported(tmp_path, ja, en, links=write_lines(tmp_path / "A3.final", map(giza, aligned))) == lists
-    assert exported(tmp_path, ja, en, links=write_lines(tmp_path / "none", [""] * len(aligned))) == {}
+    # Whole sentences need no links.
+    sentences = {fold(text).rstrip(".。") for pair in samples.sentence_pairs() for text in pair}
+    assert exported(tmp_path, ja, en, links=write_lines(tmp_path / "none", [""] * len(aligned))).keys() <= sentences
     with pytest.raises(ppdb.InputError, match="turned, line 2: link .* is outside"):
         exported(tmp_path, ja, en, links=turned)
     with pytest.raises(ppdb.InputError, match="has 1 pairs' links, and the text 600"):

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 import ppdb
 from ppdb.lang import language
 from ppdb.query.context.gaps import WINDOW, gap_at
-from ppdb.query.context.scorer import Request, Scorer
+from ppdb.query.context.scorer import ANY_MODEL, CLOSE, GLANCE, UNCALIBRATED, Request, Scorer
 from ppdb.query.context.substituter import spans_in
+from ppdb.query.context.weights import BIAS, weights_in
 from tests.ppdb.test_released_formats import unpacked
 from tests.samples import write_lines
 
@@ -131,3 +132,13 @@ def test_contextual_rewrites_take_the_sense_of_their_sentence(lists):
     assert augment(texts) == [BOOKING.replace("book", "reserve"), texts[1], "#電車 毎朝、列車で会社に行く。"]
     blocked = ppdb.Augmenter(lists, contextual=True, min_score=0.5, block=[("book", "reserve")])
     assert blocked(texts[0]) == texts[0]
+
+
+@pytest.mark.parametrize("model", [language("en").masked_model, ANY_MODEL])
+def test_the_weights_file_has_the_features_that_the_scorer_gives(lists, model):
+    scorer = Scorer(lists)
+    (glance,) = scorer.glance("en", [Request(gap_at(BOOKING, 27, 31, language("en")), ["reserve"], 1)])
+    (close,) = scorer.look_closely("en", [glance])
+    for look, features in ((GLANCE, glance.features), (CLOSE, close)):
+        for file in ("weights.tsv", UNCALIBRATED):
+            assert weights_in("ppdb.query.context", file)[f"{model} {look}"].keys() == {BIAS, *features}

@@ -22,7 +22,7 @@ def awkward(tmp_path):
 
 
 def pairs(db, lang="en"):
-    return {(phrase, *item) for phrase in db.phrases(lang) for item in db.paraphrases(phrase, None, lang)}
+    return {(phrase, *item) for phrase in db.phrases(lang) for item in db.paraphrases(phrase, None, lang, min_score=0)}
 
 
 @pytest.mark.parametrize("style", ["tsv", "ehimer", "ppdb"])

@@ -8,9 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ppdb
+from ppdb.query.context.weights import BIAS, weights_in
 from ppdb.query.sapphire.candidates import phrase_candidates
 from ppdb.query.sapphire.gold import read_pairs
 from ppdb.query.sapphire.lattice import best_path
+from ppdb.query.sapphire.link_model import LINKS, link_features
 from ppdb.query.sapphire.similarity import Similarity
 from tests.samples import write_lines
 
@@ -175,3 +177,8 @@ def test_a_word_that_is_not_utf8_is_left_out_of_the_vectors(tmp_path, run):
     (tmp_path / "vec").write_bytes(b"car 1 0\ncaf\xc3 0 1\nauto 1 0\n")
     result = run("sapphire", "car", "auto", "--vectors", tmp_path / "vec", "--preset", "paper", "--format", "links")
     assert result.stdout == "0-0\n" and "first on line 2" in result.stderr and "--encoding" not in result.stderr
+
+
+def test_the_link_models_weights_are_of_its_features():
+    features = link_features(np.eye(2), ["a", "b"], ["a", "b"])
+    assert weights_in("ppdb.query.sapphire")[LINKS].keys() == {BIAS, *features}

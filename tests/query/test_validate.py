@@ -5,6 +5,8 @@ import json
 import pytest
 
 import ppdb
+from ppdb.query.context.weights import BIAS, weights_in
+from ppdb.query.validate.validator import BARE, EXAMPLES
 
 
 @pytest.fixture(scope="module")
@@ -59,7 +61,7 @@ def test_the_commands(run, built):
 
 def test_explain(run, built, db, tmp_path):
     found = ppdb.explain(db, "買った", "購入した")
-    assert found.rank == 1 and set(found.detail.pivots) == {"buy", "purchase"} and found.detail.counts[0] > 10
+    assert found.rank == 1 and set(found.detail.pivots) == {"bought", "purchased"} and found.detail.counts[0] > 10
     output = run("explain", "car", "automobile", "--db", built, "--html", tmp_path / "x.html").stdout
     assert "[car]." in output and "[automobile]." in output and "statistical  p = 0." in output
     assert 'class="marked"' in (tmp_path / "x.html").read_text("utf-8")
@@ -72,3 +74,9 @@ def test_a_bad_request_is_refused_before_the_model_is_fetched(built, refused, mo
     )
     assert "over 100 words" in refused("validate", "word " * 101, "car", "--db", built)
     assert "doesn't hold" in refused("query", "car", "--context", "No such word.", "--db", built)
+
+
+@pytest.mark.parametrize("model, pair", [(EXAMPLES, ("car", "automobile")), (BARE, ("ocean", "sea"))])
+def test_the_weights_file_has_the_features_that_are_measured(validator, model, pair):
+    ((features, _),) = validator._measured([validator._case(pair, "en")])
+    assert weights_in("ppdb.query.validate")[model].keys() == {BIAS, *features}

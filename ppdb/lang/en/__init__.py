@@ -49,6 +49,9 @@ class English(Language):
     def token_rule(self, text: str, tag: str) -> TokenRule:
         return self._morphology.token_rule(text, super().token_rule(text, tag))
 
+    def _word_class(self, word: str) -> int:
+        return self._morphology.word_class(word, super()._word_class(word))
+
     def gloss(self, text: str) -> Gloss:
         from ppdb.lang.en import glosses
 

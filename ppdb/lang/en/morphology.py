@@ -87,10 +87,10 @@ def token_rule(text: str, listed: TokenRule) -> TokenRule:
         # Only a verb at the front is surely the head: the last word of "wear shoes" is not.
         first = text if "NOUN" in lemmas(text) else _only_lemma(text, "VERB")
         texts = (text, first, text, _only_lemma(text, *PARTS_OF_SPEECH))
-    return TokenRule(flags, texts, 0, verbatim, _word_class(word, listed.word_class))
+    return TokenRule(flags, texts, 0, verbatim, listed.word_class)
 
 
-def _word_class(word: str, listed: int) -> int:
+def word_class(word: str, listed: int) -> int:
     if word == "to":
         return WordClass.TO
     if word in wordlists.words("en", "modal") or word in ("'t", "'ll", "'d", "not"):
@@ -98,7 +98,7 @@ def _word_class(word: str, listed: int) -> int:
     if listed != WordClass.OTHER:
         return listed
     kinds = slots.word_kinds(word)
-    return next((word_class for kind, word_class in _CLASSES.items() if kinds & kind), WordClass.OTHER)
+    return next((found for kind, found in _CLASSES.items() if kinds & kind), WordClass.OTHER)
 
 
 @cache

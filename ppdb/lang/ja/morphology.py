@@ -127,6 +127,7 @@ def analyse(key: str) -> Analysis:
         anchors=slots.anchors(tokens) if content else slots.aspects(tokens),
         is_fragment=script == records.LATIN or slots.is_fragment(tokens),
         words=words,
+        classes=list(map(slots.word_class, tokens)),
         names=[token.text for token in tokens if token.subclass == "固有名詞"],
     )
 

@@ -1,0 +1,1 @@
+"""Labelling pairs, fitting the ranker on them, and judging its lists."""

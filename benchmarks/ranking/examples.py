@@ -1,0 +1,160 @@
+"""Each model's training examples: the labels, with their features in the build that they were drawn from."""
+
+from functools import cache
+from typing import NamedTuple
+from zlib import crc32
+
+import numpy as np
+
+from benchmarks.data import GOLD, PHRASE_GOLD, training_rows
+from benchmarks.lexicons import KEEP, pivoted, settings_of, workspace
+from benchmarks.ranking import held_out
+from benchmarks.ranking.labels import Label, labelled_rows, numbers_of, read_labels
+from benchmarks.ranking.network import Lists, matrix
+from ppdb.builders.rank import entries, lists, vectors
+from ppdb.builders.rank.candidates import candidates
+from ppdb.builders.rank.features import features, vector_features
+from ppdb.builders.rank.form_scores import form_features
+from ppdb.builders.rank.models import Features
+from ppdb.builders.rank.scoring import RANKER
+from ppdb.builders.rank.selection import final_lists
+from ppdb.builders.rank.stages import with_units
+from ppdb.builders.rank.units import may_be_fragments, unit_features
+from ppdb.builders.runtime.arrays import Arrays
+from ppdb.lang import key, language
+
+WORDS, PHRASES, SENTENCES = range(3)
+_FOLDS = 3
+# The Zipf frequency from which a loanword is in common use: three in a million words.
+_USED_LOANWORD = 3.5
+
+
+class Examples(NamedTuple):
+    features: Features
+    labels: list[Label]
+    # Whether each one's phrase is a word, several words or a sentence.
+    kinds: np.ndarray
+
+    def column(self, name):
+        return np.array([getattr(one, name) for one in self.labels])
+
+    @property
+    def folds(self):
+        """All the pairs of a phrase are in one fold."""
+        return np.array([crc32((one.lemma or one.phrase).encode()) % _FOLDS for one in self.labels])
+
+
+def joined(parts):
+    columns = {name: np.concatenate([part.features[name] for part in parts]) for name in parts[0].features}
+    return Examples(
+        columns, [one for part in parts for one in part.labels], np.concatenate([one.kinds for one in parts])
+    )
+
+
+def kinds_of(lexicon, phrases):
+    return np.select([lexicon.is_sentence(phrases), may_be_fragments(lexicon, phrases)], [SENTENCES, PHRASES], WORDS)
+
+
+@cache
+def built(build):
+    space = workspace()
+    with space.scheduler.keeping_workers():
+        return pivoted(space, build, settings_of(build))
+
+
+def scorable(build, lexicon, phrases):
+    """The lexicon as a build would rank it. Only these phrases and their candidates are embedded."""
+    space, settings = workspace(), settings_of(build)
+    lexicon = with_units(space, lexicon)
+    embedded = vectors.embed(space, lexicon, settings.encoder, settings.embedded_phrases, np.unique(phrases))
+    return lexicon._replace(vectors=Arrays(embedded.folder))
+
+
+def _by_lexicon(name):
+    groups = {}
+    for one in read_labels(name):
+        groups.setdefault((one.build, one.lang), []).append(one)
+    return [(build, built(build)[lang], labels) for (build, lang), labels in groups.items()]
+
+
+def _known(lexicon, keys):
+    numbers = numbers_of(lexicon, keys)
+    return np.unique(numbers[numbers >= 0])
+
+
+def unit_examples():
+    parts = []
+    for _, lexicon, labels in _by_lexicon("units"):
+        phrases = numbers_of(lexicon, [one.keys[0] for one in labels])
+        rows = np.flatnonzero((phrases >= 0) & may_be_fragments(lexicon, phrases))
+        phrases = phrases[rows]
+        parts.append(Examples(unit_features(lexicon, phrases), [labels[n] for n in rows], kinds_of(lexicon, phrases)))
+    return joined(parts)
+
+
+def pair_examples():
+    """Each pair is there twice: with the encoder's features, and as `--method statistical` has it."""
+    parts = []
+    for build, lexicon, labels in _by_lexicon("pairs"):
+        lexicon = scorable(build, lexicon, _known(lexicon, [one.keys[0] for one in labels]))
+        pairs, rows, found = labelled_rows(lexicon, labels, candidates)
+        with_vectors = features(lexicon, pairs)
+        for every in (with_vectors, with_vectors | vector_features(None, pairs)):
+            columns = {name: values[rows] for name, values in every.items()}
+            parts.append(Examples(columns, found, kinds_of(lexicon, pairs.phrases[rows])))
+    return joined(parts)
+
+
+def gold_lists():
+    """The default build's candidates for the odd rows of the gold files, and which of them each row accepts."""
+    parts = []
+    for lang, lexicon in built("default").items():
+        files = [GOLD[lang], PHRASE_GOLD[lang]]
+        # MATCHA's licence is not for commercial use.
+        for path in files[:1] if lang == "ja" else files:
+            rows = {key(one.phrase, lang): one for one in training_rows(path, lang, set(files) - {path})}
+            rows = {own: one for own, one in rows.items() if own not in held_out.scored_phrases(lang)}
+            phrases = _known(lexicon, list(rows))
+            parts += _gold_lists(scorable("default", lexicon, phrases), phrases, rows)
+    return Lists.joined(parts)
+
+
+def _gold_lists(lexicon, phrases, rows):
+    pairs, lang = candidates(lexicon, phrases), lexicon.lang
+    keys = list(zip(*(lexicon.graph.strings("phrases", "key", side) for side in pairs[:2])))
+    accepted = {own: {key(text, lang) for text in one.accepted} for own, one in rows.items()}
+    is_right = np.array([other in accepted[own] for own, other in keys])
+    is_allowed = [other not in rows[own].barred and not held_out.is_held_out(lang, own, other) for own, other in keys]
+    with_vectors = features(lexicon, pairs)
+    # Sudachi's synonyms are full of loanwords that few people use, and that a judge rejects.
+    is_allowed &= ~with_vectors["loanword for a native word"] | (with_vectors["candidate frequency"] >= _USED_LOANWORD)
+    kept = np.flatnonzero(is_allowed & np.isin(pairs.phrases, pairs.phrases[is_right & is_allowed]))
+    is_first = np.diff(pairs.phrases[kept], prepend=-1) > 0
+    for every in (with_vectors, with_vectors | vector_features(None, pairs)):
+        yield Lists(matrix(every)[kept], is_right[kept], is_first)
+
+
+def inflected_lists(lexicon, lemmas):
+    """The lists of some phrases, and the entries of their forms."""
+    known = language(lexicon.lang)
+    paraphrases, _ = final_lists(lexicon, lemmas, RANKER, KEEP)
+    own = entries.own_rows(known, lists.phrases_of(lexicon, paraphrases), lists.listed_rows(lexicon, paraphrases))
+    return paraphrases, own, entries.form_rows(known, own)
+
+
+def form_examples():
+    parts = []
+    for build, lexicon, labels in _by_lexicon("forms"):
+        lemmas = _known(lexicon, [one.lemma for one in labels])
+        lexicon = scorable(build, lexicon, lemmas)
+        paraphrases, own, forms = inflected_lists(lexicon, lemmas)
+        by_keys = {(one.lemma, *one.keys): one for one in labels}
+        named = zip(forms.owners.tolist(), forms.texts.to_pylist())
+        found = [
+            by_keys.get((own.phrases.keys[forms.bases[n]], forms.keys[n], key(text, lexicon.lang))) for n, text in named
+        ]
+        rows = np.flatnonzero([one is not None for one in found])
+        columns = {name: values[rows] for name, values in form_features(lexicon, paraphrases, forms).items()}
+        kinds = kinds_of(lexicon, paraphrases.scored.pairs.phrases[forms.rows[rows]])
+        parts.append(Examples(columns, [one for one in found if one], kinds))
+    return joined(parts)
