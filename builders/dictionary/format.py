@@ -54,6 +54,8 @@ class Dictionary(NamedTuple):
     languages: tuple[str, ...]
     credit: str = ""
     licence: str = ""
+    # The whole text of its terms of use, where it has one.
+    terms: str = ""
 
     @property
     def name(self) -> str:
