@@ -56,12 +56,17 @@ class Match(NamedTuple):
 
 
 class Source(NamedTuple):
-    """A file that a database was built from. Credit and licence are empty where they aren't known."""
+    """A file or a library that a database was built from.
+
+    `licence` names the terms in a line, and `terms` is their whole text. These and `credit` are empty where they aren't
+    known.
+    """
 
     name: str
     sha256: str
     credit: str = ""
     licence: str = ""
+    terms: str = ""
 
 
 class OpusCorpus(NamedTuple):

@@ -43,5 +43,7 @@ def is_description(meta: Any) -> bool:
         has([meta], languages=dict)
         and has(list(meta["languages"].values()), phrases=int, pairs=int)
         and has(meta.get("sources", []), name=str, sha256=str, credit=str, licence=str)
+        # Earlier releases stored no terms.
+        and all(type(source.get("terms", "")) is str for source in meta.get("sources", []))
         and has(meta.get("corpora", []), languages=list, read=int, dropped=dict, neural_pairs=int)
     )
