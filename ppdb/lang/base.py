@@ -192,7 +192,7 @@ class Language:
 
     def frequency(self, word: str) -> float:
         """A word's share of running text in general, or 0. It needs the build extra."""
-        return libraries.frequencies(self.code).get(self.lower(word).casefold(), 0.0)
+        return libraries.frequency(word, self.code)
 
     @cached_property
     def grammar_words(self) -> frozenset[str]:
@@ -202,8 +202,24 @@ class Language:
     @cached_property
     def function_words(self) -> frozenset[str]:
         """The words that are never replaced on their own."""
-        listed = self.grammar_words | self.words(*wordlists.FUNCTION_ROLES)
-        return listed if self.has_full_lists else listed | set(map(self.key, libraries.stop_words(self.code)))
+        return self.closed_class_words if self.has_full_lists else self.closed_class_words | self.stop_words
+
+    @cached_property
+    def closed_class_words(self) -> frozenset[str]:
+        """The function words of its own lists. Unlike the stop words, they hold no word with content."""
+        return self.grammar_words | self.words(*wordlists.FUNCTION_ROLES)
+
+    @cached_property
+    def stop_words(self) -> frozenset[str]:
+        """The libraries' guess at its function words. Some stop lists are missing, and some lack even "not"."""
+        found = libraries.stop_words(self.code)
+        if not self.grammar_words:
+            found |= libraries.commonest_words(self.code)
+        return frozenset(map(self.key, found))
+
+    @cached_property
+    def number_words(self) -> frozenset[str]:
+        return libraries.number_words(self.code)
 
     @cached_property
     def contrasts(self) -> dict[str, wordlists.Contrast]:
@@ -214,7 +230,8 @@ class Language:
     def is_content(self, key: str) -> bool:
         """Whether a phrase has no function word and no number. It needs no tokeniser."""
         words = self._words_of(key)
-        return self.function_words.isdisjoint(words) and self.words("number", "subordinator").isdisjoint(words)
+        function_words = self.closed_class_words if self.grammar_words else self.function_words
+        return function_words.isdisjoint(words) and self.words("number", "subordinator").isdisjoint(words)
 
     def is_fixed(self, word: str) -> bool:
         """Whether a lower-case word is a negation or a number, which no rewrite may touch."""
@@ -384,7 +401,7 @@ def _words(known: Language, roles: tuple[str, ...]) -> frozenset[str]:
         found |= set(known.negations)
     if "number" in roles and not known.has_full_lists:
         # The word for "one" is often the article too.
-        found |= set(map(known.key, libraries.number_words(known.code))) - known.grammar_words
+        found |= set(map(known.key, known.number_words)) - known.grammar_words
     return found
 
 

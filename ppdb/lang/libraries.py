@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache
+from importlib.util import find_spec
+
+from ppdb.lang.codes import library_code
 
 _NUMBERS = (*range(101), *range(200, 1001, 100), 10**6, 2 * 10**6, 10**9, 2 * 10**9)
-# The libraries' own codes, where they differ from the usual ones.
-_FREQUENCY_CODES = {"no": "nb", "hr": "sh", "bs": "sh", "sr": "sh", "tl": "fil"}
-_LEMMA_CODES = {"no": "nb", "hr": "hbs", "bs": "hbs", "sr": "hbs"}
+# So many of a language's commonest words are nearly half of its running text, and few of them have content.
+COMMONEST = 100
 
 
 @cache
@@ -15,7 +17,19 @@ def stop_words(code: str) -> frozenset[str]:
     """Stopwords ISO's list. It has the function words and the negations, and some very common other words."""
     import stopwordsiso
 
-    return frozenset(stopwordsiso.stopwords(code))
+    # Its Norwegian list has Nynorsk too, unlike the other libraries' lists.
+    own = library_code("no" if code == "nn" else code, stopwordsiso.langs())
+    return frozenset(stopwordsiso.stopwords(own) if own else ())
+
+
+def commonest_words(code: str) -> frozenset[str]:
+    """The top of wordfreq's list. The base install has none."""
+    if not find_spec("wordfreq"):
+        return frozenset()
+    import wordfreq
+
+    own = _wordfreq_code(code)
+    return frozenset(wordfreq.top_n_list(own, COMMONEST, wordlist="small") if own else ())
 
 
 @cache
@@ -23,21 +37,37 @@ def number_words(code: str) -> frozenset[str]:
     """The cardinals that are one word, in each gender and case, as the Unicode locale data (CLDR) spells them."""
     from unicode_rbnf import RbnfEngine
 
-    if code not in RbnfEngine.get_supported_languages():
+    own = library_code(code, RbnfEngine.get_supported_languages())
+    if not own:
         return frozenset()
-    engine = RbnfEngine.for_language(code)
+    engine = RbnfEngine.for_language(own)
     spelt = (text for number in _NUMBERS for text in engine.format_number(number).text_by_ruleset.values())
     # The last word of "two million" is a number, and so is that of "twenty and one".
     return frozenset(text.replace("\xad", "").lower().split()[-1] for text in spelt if text.strip())
 
 
+def frequency(word: str, code: str) -> float:
+    """wordfreq keeps one spelling of a word: case-folded, Serbian in Latin letters, Arabic without its vowels."""
+    from wordfreq.preprocess import preprocess_text
+
+    own = _wordfreq_code(code)
+    return frequencies(code).get(preprocess_text(word, own), 0.0) if own else 0.0
+
+
 @cache
 def frequencies(code: str) -> Mapping[str, float]:
-    """wordfreq's share of running text for each case-folded word. It is empty for a language that wordfreq lacks."""
+    """wordfreq's share of running text for each word. It is empty for a language that wordfreq lacks."""
     import wordfreq
 
-    code = _FREQUENCY_CODES.get(code, code)
-    return wordfreq.get_frequency_dict(code) if code in wordfreq.available_languages() else {}
+    own = _wordfreq_code(code)
+    return wordfreq.get_frequency_dict(own) if own else {}
+
+
+@cache
+def _wordfreq_code(code: str) -> str | None:
+    import wordfreq
+
+    return library_code(code, wordfreq.available_languages())
 
 
 @cache
@@ -45,10 +75,14 @@ def lemma_table(code: str) -> Mapping[str, str]:
     """Simplemma's lemma for each form. It is empty for a language that Simplemma lacks."""
     from simplemma.strategies.dictionaries import LOW_MEMORY_DICTIONARY_FACTORY
 
-    try:
-        return LOW_MEMORY_DICTIONARY_FACTORY.get_dictionary(_LEMMA_CODES.get(code, code))
-    except ValueError:
-        return {}
+    own = _simplemma_code(code)
+    return LOW_MEMORY_DICTIONARY_FACTORY.get_dictionary(own) if own else {}
+
+
+def _simplemma_code(code: str) -> str | None:
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+    return library_code(code, SUPPORTED_LANGUAGES)
 
 
 def paradigm(code: str, lemma: str) -> list[str]:
@@ -62,8 +96,8 @@ def _paradigms(code: str) -> dict[str, str]:
     from simplemma.strategies.dictionaries import DefaultDictionaryFactory
 
     found: dict[str, str] = defaultdict(str)
-    if lemma_table(code):
-        for form, lemma in DefaultDictionaryFactory(0).get_dictionary(_LEMMA_CODES.get(code, code)).items():
+    if own := _simplemma_code(code):
+        for form, lemma in DefaultDictionaryFactory(0).get_dictionary(own).items():
             if form != lemma and " " not in form:
                 found[lemma] += f" {form}"
     return found

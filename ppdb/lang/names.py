@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 from functools import cache
 
+from ppdb.lang.codes import ALIASES
+
 # Most parallel text has English on one side.
 COMMON_PIVOT = "en"
 
-# Names in common use that the Unicode locale data (CLDR) doesn't have.
-_UNOFFICIAL = {"ja": ["jp"]}
 _REGIONAL = re.compile(r"([a-z]{2,3})[-_]([a-z]{2}|[a-z]{4}|\d{3})")
 
 
@@ -49,10 +49,11 @@ def _by_name(codes: tuple[str, ...]) -> dict[str, str]:
     from babel import Locale, localedata
     from babel.core import get_global
 
-    found = {alias: code for alias, code in get_global("language_aliases").items() if code in codes}
+    aliases = get_global("language_aliases") | ALIASES
+    found = {alias: code for alias, code in aliases.items() if code in codes}
     locales = [Locale(code) for code in ("en", "ja", *codes) if localedata.exists(code)]
     for code in codes:
         names = [locale.languages[code] for locale in locales if code in locale.languages]
-        for name in [*names, *_UNOFFICIAL.get(code, [])]:
+        for name in names:
             found[name.lower()] = code
     return found

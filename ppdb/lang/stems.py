@@ -5,6 +5,8 @@ import threading
 from functools import cache
 from typing import Any
 
+from ppdb.lang.codes import library_code
+
 _NAMES = {
     "ca": "catalan", "da": "danish", "de": "german", "es": "spanish", "fi": "finnish", "fr": "french",
     "hu": "hungarian", "it": "italian", "nl": "dutch", "no": "norwegian", "pt": "portuguese", "ro": "romanian",
@@ -16,17 +18,21 @@ _STEMMING = threading.Lock()
 
 
 def stem(word: str, code: str) -> str:
-    if code not in _NAMES:
+    stemmer = _stemmer(code)
+    if not stemmer:
         return word
     with _STEMMING:
-        return _stemmer(code).stemWord(word)
+        return stemmer.stemWord(word)
 
 
 @cache
 def _stemmer(code: str) -> Any:
+    own = library_code(code, _NAMES)
+    if not own:
+        return None
     import snowballstemmer
 
-    return snowballstemmer.stemmer(_NAMES[code])
+    return snowballstemmer.stemmer(_NAMES[own])
 
 
 def crude_stem(word: str) -> str:

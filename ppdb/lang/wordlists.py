@@ -9,6 +9,7 @@ words.tsv has a role and its words on each line. Every language may have these r
     coordinator             no verbatim phrase begins or ends with one
     pronoun, preposition    ignored when two phrases are compared
     particle                the same, except that it tells phrasal verbs apart
+    function                the rest of the closed classes: never replaced, and no search term
     negation, number        reverse or change the meaning
     idiom                   two words, joined by _, whose first is not cut off
     archaic, vulgar, derogatory     registers that no dictionary of the build marks
@@ -25,7 +26,9 @@ from typing import NamedTuple
 
 GRAMMAR_ROLES = ("article", "auxiliary", "subject", "conjunction", "pronoun", "preposition", "genitive", "particle")
 # With these, the closed classes.
-FUNCTION_ROLES = ("negation", "modal", "be", "have", "question", "link", "directional", "adposition", "indefinite")
+FUNCTION_ROLES = (
+    "negation", "modal", "be", "have", "question", "link", "directional", "adposition", "indefinite", "function",
+)  # fmt: skip
 
 
 class Contrast(NamedTuple):

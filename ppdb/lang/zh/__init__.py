@@ -50,6 +50,10 @@ class Chinese(Unspaced):
     def tag_tokens(self, words: list[str]) -> Tokens:
         return super().tag_tokens(list(map(simplified, words)))
 
+    def frequency(self, word: str) -> float:
+        """wordfreq's list is in simplified characters."""
+        return super().frequency(word) or super().frequency(simplified(word))
+
     def is_fixed(self, word: str) -> bool:
         return word[:1] in _NEGATORS or word.isnumeric() or super().is_fixed(word)
 
