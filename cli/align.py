@@ -1,6 +1,5 @@
 """`ppdb align` and `ppdb phrases`."""
 
-from itertools import chain
 from typing import Any
 
 import click
@@ -9,16 +8,18 @@ from ppdb import extras
 from ppdb.choices import ALIGNERS, MATCHINGS, SYMMETRIZATIONS
 from ppdb.cli import options
 from ppdb.cli.output import write_json
+from ppdb.cli.paths import INPUT
 from ppdb.drawing import Figure, write_page
-from ppdb.outputs import check_output
 
 
 @click.command("align")
-@click.argument("src")
-@click.argument("trg")
+@click.argument("src", type=INPUT)
+@click.argument("trg", type=INPUT)
 @click.option("--aligner", type=click.Choice(ALIGNERS), default="hmm", show_default=True)
 @click.option("--tokenized", is_flag=True, help="The text is already split on spaces.")
-@click.option("--train", nargs=2, multiple=True, metavar="SRC TRG", help="More text for the statistical model.")
+@click.option(
+    "--train", type=INPUT, nargs=2, multiple=True, metavar="SRC TRG", help="More text for the statistical model."
+)
 @click.option("--languages", nargs=2, metavar="SRC TRG", help="Whose tokenisers to use. Default: detected.")
 @click.option(
     "--symmetrize",
@@ -37,8 +38,6 @@ def align_command(src: str, trg: str, style: str, neural_pairs: Any, html: str |
 
     Positions count tokens from 0; --format jsonl prints the tokens too.
     """
-    if html:
-        check_output(html, "--html", [src, trg, *chain.from_iterable(settings["train"])])
     extras.require("build", "aligning")
     from ppdb.builders.align.files import Options, aligned_shards
 
@@ -62,9 +61,9 @@ def align_command(src: str, trg: str, style: str, neural_pairs: Any, html: str |
 
 
 @click.command("phrases")
-@click.argument("src")
-@click.argument("trg")
-@click.argument("links")
+@click.argument("src", type=INPUT)
+@click.argument("trg", type=INPUT)
+@click.argument("links", type=INPUT)
 @options.encoding
 def phrases_command(src: str, trg: str, links: str, encoding: str | None) -> None:
     """Print the Moses phrase table of tokenised text and its word links."""

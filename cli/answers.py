@@ -21,6 +21,8 @@ class Layout(NamedTuple):
     is_titled: bool
     shows_verdicts: bool
     shows_senses: bool
+    # A phrase's whole answer is on one line, so a program can tell where it ends.
+    is_one_line: bool
 
 
 class _Row(NamedTuple):
@@ -32,20 +34,41 @@ class _Row(NamedTuple):
     sense_pivots: tuple[str, ...]
 
 
-def write_answers(phrase: str, lang: str, found: list[Answer], layout: Layout) -> None:
+def write_answers(phrase: str, lang: str, found: list[Answer], layout: Layout, error: str | None = None) -> None:
+    """`error` says why a line of standard input has no answer."""
     rows = list(_rows(found, layout))
-    if layout.style == "table":
+    if layout.is_one_line:
+        _write_one_line(phrase, lang, rows, layout, error)
+    elif layout.style == "table":
         write_table([[phrase] * layout.is_titled + cells for cells in _table(rows, layout)])
-        return
-    for _, item, judgement, sense_pivots in rows:
-        if layout.style == "tsv":
-            sense = (item.sense, ", ".join(sense_pivots)) if layout.shows_senses else ()
-            write_tsv(phrase, item.text, item.score, *judgement.values(), *sense)
-        else:
-            fields = item._asdict() | {"lang": lang} | judgement
-            if layout.shows_senses:
-                fields["sense_pivots"] = sense_pivots
-            write_json({"phrase": phrase, "paraphrase": fields.pop("text"), **fields})
+    elif layout.style == "tsv":
+        for row in rows:
+            write_tsv(phrase, *_cells(row, layout))
+    else:
+        for row in rows:
+            write_json({"phrase": phrase, **_fields(row, layout, lang=lang)})
+
+
+def _write_one_line(phrase: str, lang: str, rows: list[_Row], layout: Layout, error: str | None) -> None:
+    if layout.style == "jsonl":
+        record = {"phrase": phrase, "lang": lang, "paraphrases": [_fields(row, layout) for row in rows]}
+        write_json(record | {"error": error} if error else record)
+    elif layout.style == "tsv":
+        write_tsv(phrase, *(cell for row in rows for cell in _cells(row, layout)))
+    else:
+        write_table([[phrase] * layout.is_titled + [", ".join(row.item.text for row in rows)]])
+
+
+def _cells(row: _Row, layout: Layout) -> list[object]:
+    sense = (row.item.sense, ", ".join(row.sense_pivots)) if layout.shows_senses else ()
+    return [row.item.text, row.item.score, *row.judgement.values(), *sense]
+
+
+def _fields(row: _Row, layout: Layout, **more: str) -> dict[str, Any]:
+    fields = row.item._asdict() | more | row.judgement
+    if layout.shows_senses:
+        fields["sense_pivots"] = row.sense_pivots
+    return {"paraphrase": fields.pop("text"), **fields}
 
 
 def _rows(found: list[Answer], layout: Layout) -> Iterator[_Row]:

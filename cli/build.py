@@ -10,16 +10,18 @@ from ppdb import extras
 from ppdb.choices import METHODS
 from ppdb.cli import options
 from ppdb.cli.output import holding, note, write_table
+from ppdb.cli.paths import INPUT, NEW_DATABASE, OUTPUT, WORK_FOLDER
 from ppdb.units import amount, duration
 
 
 @click.command("build")
-@click.argument("corpus", nargs=-1)
+@click.argument("corpus", type=INPUT, nargs=-1)
 @click.option("--lang", required=True, metavar="CODE", help="The language, such as ja or de.")
 @click.option("--pivot", "pivots", multiple=True, metavar="CODE", help="The other language; repeatable. Default: en.")
 @click.option(
     "--dictionary",
     "dictionaries",
+    type=INPUT,
     multiple=True,
     metavar="FILE",
     help="A glossary, JMdict, FreeDict, Ding, CC-CEDICT or WordNet; repeatable.",
@@ -27,19 +29,31 @@ from ppdb.units import amount, duration
 @click.option("--method", type=click.Choice(METHODS), default="best", show_default=True)
 @options.neural_pairs("all on a GPU, 500 on a CPU")
 @click.option("--keep", type=click.IntRange(1), default=30, show_default=True, help="Paraphrases stored for a phrase.")
-@options.db
+@click.option(
+    "--db", type=NEW_DATABASE, metavar="FILE", help="The database. Default: $PPDB_PATH, else your data folder."
+)
 @options.force
-@click.option("--work-dir", metavar="FOLDER", help="Where finished stages are kept. Default: your cache folder.")
+@click.option(
+    "--work-dir", type=WORK_FOLDER, metavar="FOLDER", help="Where finished stages are kept. Default: your cache folder."
+)
 @options.workers
 @click.option("--memory", metavar="SIZE", help="For all workers together, such as 4G. Default: 2G, and 1G a worker.")
 @click.option("--scheduler", metavar="URL", help="Run on this Dask cluster, which must see --work-dir.")
 @click.option("--tokenized", is_flag=True, help="The corpus is already split on spaces.")
-@click.option("--links", multiple=True, metavar="FILE", help="Your own word links of a tokenised corpus; one for each.")
+@click.option(
+    "--links",
+    type=INPUT,
+    multiple=True,
+    metavar="FILE",
+    help="Your own word links of a tokenised corpus; one for each.",
+)
 @options.encoding
 @click.option("--columns", metavar="A,B", help="A corpus's language and pivot columns: headings, or positions from 1.")
 @click.option("--min-score", type=float, help="Drop pairs whose score, such as JParaCrawl's, is lower.")
 @click.option("--keep-duplicates", is_flag=True, help="Count a pair each time that it occurs.")
-@click.option("--dropped", metavar="FILE", help="Write the dropped pairs here, with their lines and reasons.")
+@click.option(
+    "--dropped", type=OUTPUT, metavar="FILE", help="Write the dropped pairs here, with their lines and reasons."
+)
 @click.option("--dry-run", is_flag=True, help="Show how the input is understood, and build nothing.")
 @options.encoder
 def build_command(columns: str | None, dry_run: bool, **settings: Any) -> None:
@@ -87,8 +101,8 @@ def _dry_run(settings: dict[str, Any]) -> None:
 
 
 @click.command("clean")
-@click.option("--work-dir", metavar="FOLDER", help="The build's, if it was given one.")
-@click.option("--db", metavar="FILE", help="Only this database's. Default: every one in your cache folder.")
+@click.option("--work-dir", type=WORK_FOLDER, metavar="FOLDER", help="The build's, if it was given one.")
+@click.option("--db", type=INPUT, metavar="FILE", help="Only this database's. Default: every one in your cache folder.")
 def clean_command(work_dir: str | None, db: str | None) -> None:
     """Delete the finished stages that builds keep. Databases and downloads stay."""
     extras.require("build", "clearing a work folder")

@@ -9,6 +9,7 @@ import ppdb
 from ppdb.choices import ROWS
 from ppdb.cli import options
 from ppdb.cli.output import note, write_json, write_table, write_tsv
+from ppdb.cli.paths import INPUT
 from ppdb.cli.sapphire import aligner_options
 from ppdb.query.evaluate import Evaluation
 
@@ -21,7 +22,7 @@ def eval_command() -> None:
 
 
 @eval_command.command("paraphrases")
-@click.argument("gold")
+@click.argument("gold", type=INPUT)
 @options.k
 @options.lang
 @options.min_score
@@ -43,8 +44,8 @@ def paraphrases_command(db: str | None, style: str, **settings: Any) -> None:
 
 
 @eval_command.command("links")
-@click.argument("predicted")
-@click.argument("gold")
+@click.argument("predicted", type=INPUT)
+@click.argument("gold", type=INPUT)
 @_format
 @options.encoding
 def links_command(style: str, **settings: Any) -> None:
@@ -56,8 +57,10 @@ def links_command(style: str, **settings: Any) -> None:
 
 
 @eval_command.command("sapphire")
-@click.argument("gold", nargs=-1, required=True)
-@click.option("--tune-on", multiple=True, metavar="FILE", help="Run the grid search on this gold file; repeatable.")
+@click.argument("gold", type=INPUT, nargs=-1, required=True)
+@click.option(
+    "--tune-on", type=INPUT, multiple=True, metavar="FILE", help="Run the grid search on this gold file; repeatable."
+)
 @_format
 @options.encoding
 @aligner_options

@@ -8,15 +8,14 @@ import ppdb
 from ppdb.choices import EXPORT_FORMATS, IMPORT_FORMATS
 from ppdb.cli import options
 from ppdb.cli.output import holding, note
-from ppdb.io.files import STDIN
+from ppdb.cli.paths import INPUT, NEW_DATABASE, OUTPUT
 from ppdb.io.tables import read_rows
-from ppdb.outputs import check_output
 from ppdb.query.export import credit_lines
 
 
 @click.command("import")
-@click.argument("path", metavar="FILE")
-@click.option("--db", required=True, metavar="FILE", help="The database to write.")
+@click.argument("path", type=INPUT, metavar="FILE")
+@click.option("--db", type=NEW_DATABASE, required=True, metavar="FILE", help="The database to write.")
 @click.option("--format", type=click.Choice(IMPORT_FORMATS), help="Default: detected.")
 @options.lang
 @click.option("--pivot", metavar="CODE", help="The language of a Moses table's second field. Default: detected.")
@@ -41,12 +40,16 @@ def import_command(**settings: Any) -> None:
 @click.command("export")
 @click.option("--format", type=click.Choice(EXPORT_FORMATS), help="Default: what the output's name says, else tsv.")
 @click.option(
-    "-o", "--output", metavar="FILE", help="Default: standard output. Compressed if it ends in .gz, .bz2, .xz, .zst."
+    "-o",
+    "--output",
+    type=OUTPUT,
+    metavar="FILE",
+    help="Default: standard output. Compressed if it ends in .gz, .bz2, .xz, .zst.",
 )
 @click.option("--lang", metavar="CODE", help="Only this language.")
 @click.option("-k", type=int, callback=options.check_k, help="Paraphrases for each phrase. Default: all.")
 @options.min_score
-@click.option("--vocabulary", metavar="FILE", help="Keep to the phrases in this file, one a line.")
+@click.option("--vocabulary", type=INPUT, metavar="FILE", help="Keep to the phrases in this file, one a line.")
 @click.option("--mutual", is_flag=True, help="Keep to the paraphrases whose own best paraphrase is the phrase.")
 @click.option("--weights", is_flag=True, help="Give each synonym a boost by its score; for --format solr.")
 @options.all_registers
@@ -55,8 +58,6 @@ def import_command(**settings: Any) -> None:
 @options.encoding
 def export_command(db: str | None, vocabulary: str | None, encoding: str | None, **settings: Any) -> None:
     """Write a database's pairs in another format."""
-    if settings["output"] not in (None, STDIN):
-        check_output(settings["output"], "--output", [vocabulary])
     database = ppdb.open(db)
     known = None if vocabulary is None else [row[0] for _, row in read_rows(vocabulary, encoding)]
     note(f"{ppdb.export(database, vocabulary=known, **settings):,} pairs written")

@@ -7,8 +7,9 @@ from typing import TypeVar
 
 from ppdb.cli.output import note
 from ppdb.errors import InputError
+from ppdb.io.arrivals import arriving_batches
 from ppdb.io.files import STDIN
-from ppdb.io.lines import SURROGATE, read_lines, sample
+from ppdb.io.lines import SURROGATE, read_lines
 
 T = TypeVar("T")
 _BATCH_LINES = 256
@@ -21,12 +22,10 @@ def answer_lines(
     if arguments:
         yield from answer([list(map(checked_argument, arguments))])
         return
-    count = _BATCH_LINES
-    if sys.stdin.isatty():
+    if sys.stdin and sys.stdin.isatty():
         note("type one item a line, with tabs between its parts; Ctrl-D ends")
-        count = 1
     lines = enumerate(read_lines(STDIN, encoding), 1)
-    while batch := sample(lines, count, lambda item: len(item[1])):
+    for batch in arriving_batches(lines, STDIN, _BATCH_LINES, lambda item: len(item[1])):
         yield from _answer_or_halve(batch, answer)
         sys.stdout.flush()
 

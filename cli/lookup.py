@@ -1,8 +1,9 @@
 """`ppdb query`."""
 
+import functools
 import sys
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -12,16 +13,13 @@ from ppdb.cli import options
 from ppdb.cli.answers import Answer, Layout, write_answers
 from ppdb.cli.items import checked_argument
 from ppdb.cli.output import note
-from ppdb.errors import InputError
+from ppdb.errors import InputError, ResourceError
 from ppdb.io.files import STDIN
 from ppdb.io.lines import read_lines
 from ppdb.query.lookup.database import Database, stores_of
 from ppdb.query.validate.requests import check_context
 from ppdb.records import Detail
-from ppdb.text import check_query, clean
-
-if TYPE_CHECKING:
-    from ppdb.query.validate.validator import Validator
+from ppdb.text import check_query, clean, fold_without_spaces
 
 
 @click.command("query")
@@ -41,6 +39,7 @@ if TYPE_CHECKING:
 @options.context
 @click.option("--validate", is_flag=True, help="Add the validator's score and verdict.")
 @options.output_format("table", "tsv", "jsonl")
+@click.option("--one-line", is_flag=True, help="Print exactly one line for each phrase, even for a miss.")
 @options.db
 @options.masked_model
 @options.device
@@ -51,6 +50,7 @@ def query_command(
     context: str | None,
     validate: bool,
     style: str,
+    one_line: bool,
     db: str | None,
     model: str | None,
     device: str,
@@ -59,17 +59,18 @@ def query_command(
 ) -> None:
     """Print a phrase's best paraphrases.
 
-    Given no phrase, read one a line from standard input; a miss is then no failure. With --validate or
-    --context, a second column is that line's context.
+    Given no phrase, read one a line from standard input; a miss is then no failure. A second column that holds
+    the phrase is that line's context.
     """
-    database, named = ppdb.open(db), set[str]()
-    several = db is None and not catalog.configured_path() and len(catalog.databases()) > 1
+    database = ppdb.open(db)
     if words and context is not None:
         # The check tokenises, and would ask for a smaller extra than the answer needs.
         extras.require("neural", "--context")
         check_context(database, _argument(words), context, filters["lang"])
-    validator = ppdb.Validator(database, device=device, model=model) if validate or context is not None else None
-    layout = Layout(style, is_titled=not words, shows_verdicts=validate, shows_senses=senses)
+    finder = _Finder(database, filters, context, validate, device, model)
+    layout = Layout(style, is_titled=not words, shows_verdicts=validate, shows_senses=senses, is_one_line=one_line)
+    named = set[str]()
+    several = db is None and not catalog.configured_path() and len(catalog.databases()) > 1
     for number, (phrase, own_context) in enumerate([[_argument(words), ""]] if words else _phrases(encoding), 1):
         lang = filters["lang"] or database.language_of(phrase)
         if several and (path := database.info(lang)["path"]) not in named:
@@ -77,40 +78,88 @@ def query_command(
             note(f"using {path}")
         if senses:
             stores_of(database).require_senses_and_frequencies(stores_of(database).held(lang), "--senses")
-        sentence = (own_context or context) if validator else None
         try:
-            found = _answers(database, validator, check_query(phrase), sentence, filters)
+            found, sentence = finder.find(check_query(phrase), own_context)
         except InputError as error:
             if words:
                 raise
             note(f"warning: standard input, line {number}: {error}")
+            write_answers(phrase, lang, [], layout, str(error))
+            sys.stdout.flush()
             continue
         write_answers(phrase, lang, found, layout)
         if words or style == "table" and phrase.strip():
-            if sentence is None and (held := _held_back(database, phrase, len(found), filters)):
+            if sentence is None and (held := _held_back(database, phrase, lang, len(found), filters)):
                 note(held)
             elif not found:
                 note(_miss(database, phrase, filters))
-        if words and not found:
-            sys.exit(1)
         if sentence is not None and found and all(one.judged and one.judged.verdict != "supported" for one in found):
             note(f"no paraphrase of {phrase!r} is likely to be right in that sentence")
         sys.stdout.flush()
+        if words and not found:
+            sys.exit(1)
 
 
-def _answers(
-    database: Database, validator: "Validator | None", phrase: str, context: str | None, filters: dict[str, Any]
-) -> list[Answer]:
-    """In a context, the order is the validator's."""
-    if validator and context is not None and phrase.strip():
-        listed = _long_list(database, phrase, filters)
-        details = {clean(item.text): item for item in listed}
-        return [Answer(details[one.paraphrase], one) for one in validator.rank(phrase, context, **filters)]
-    found = database.details(phrase, **filters)
-    if validator:
+class _Finder:
+    """Answers each phrase from the list or from the validator, which is made only when it is needed."""
+
+    def __init__(
+        self,
+        database: Database,
+        filters: dict[str, Any],
+        context: str | None,
+        validate: bool,
+        device: str,
+        model: str | None,
+    ) -> None:
+        self._database = database
+        self._filters = filters
+        self._context = context
+        self._validates = validate
+        self._validator = functools.cache(lambda: ppdb.Validator(database, device=device, model=model))
+        self._asks_for_model = validate or context is not None
+        if self._asks_for_model:
+            self._validator()
+        self._lacks_model = False
+        self._warn_once = functools.cache(lambda message: note(f"warning: {message}"))
+
+    def find(self, phrase: str, own_context: str) -> tuple[list[Answer], str | None]:
+        """The answers, and the sentence that they were ranked for."""
+        if not phrase.strip():
+            return [], None
+        if own_context and not self._asks_for_model:
+            return self._in_second_column(phrase, own_context)
+        sentence = own_context or self._context
+        return (self._listed(phrase) if sentence is None else self._ranked(phrase, sentence)), sentence
+
+    def _in_second_column(self, phrase: str, column: str) -> tuple[list[Answer], str | None]:
+        """No option asked for a model, so a column that can't serve as a context never costs the line its answer."""
+        text, wanted = fold_without_spaces(column), fold_without_spaces(phrase)
+        if wanted in text and wanted != text and not self._lacks_model:
+            try:
+                extras.require("neural", "a context")
+                check_context(self._database, phrase, column, self._filters["lang"])
+                return self._ranked(phrase, column), column
+            except ResourceError as error:
+                self._lacks_model = True
+                note(f"warning: the second column is ignored, since {error}")
+            except InputError:
+                pass
+        if not self._lacks_model:
+            self._warn_once("a second column is ignored unless it is a sentence that holds its line's phrase")
+        return self._listed(phrase), None
+
+    def _ranked(self, phrase: str, sentence: str) -> list[Answer]:
+        details = {clean(item.text): item for item in _long_list(self._database, phrase, self._filters)}
+        ranked = self._validator().rank(phrase, sentence, **self._filters)
+        return [Answer(details[one.paraphrase], one) for one in ranked]
+
+    def _listed(self, phrase: str) -> list[Answer]:
+        found = self._database.details(phrase, **self._filters)
+        if not self._validates:
+            return list(map(Answer, found))
         pairs = [(phrase, item.text) for item in found]
-        return list(map(Answer, found, validator.validate_many(pairs, lang=filters["lang"])))
-    return list(map(Answer, found))
+        return list(map(Answer, found, self._validator().validate_many(pairs, lang=self._filters["lang"])))
 
 
 def _long_list(database: Database, phrase: str, filters: dict[str, Any]) -> list[Detail]:
@@ -126,7 +175,7 @@ def _argument(words: tuple[str, ...]) -> str:
 
 
 def _phrases(encoding: str | None) -> Iterator[list[str]]:
-    if sys.stdin.isatty():
+    if sys.stdin and sys.stdin.isatty():
         note("type one phrase a line; Ctrl-D ends")
     return ([*line.split("\t", 2), ""][:2] for line in read_lines(STDIN, encoding))
 
@@ -135,11 +184,13 @@ def _quoted(phrase: str) -> str:
     return repr(phrase if len(phrase) <= 60 else phrase[:60] + "...")
 
 
-def _held_back(database: Database, phrase: str, shown: int, filters: dict[str, Any]) -> str | None:
+def _held_back(database: Database, phrase: str, lang: str, shown: int, filters: dict[str, Any]) -> str | None:
     """What to say if the database's cut made the list shorter than was asked."""
-    if filters["min_score"] is not None or shown == filters["k"]:
+    is_cut = stores_of(database).store(lang).cut and filters["min_score"] is None and not filters["entailment"]
+    if not is_cut or shown == filters["k"]:
         return None
-    count = len(_long_list(database, phrase, filters)) - shown
+    loosened: dict[str, Any] = {**filters, "k": None, "min_score": 0}
+    count = len(database.paraphrases(phrase, **loosened)) - shown
     if not count:
         return None
     remedy = f"--min-score 0 shows {'it' if count == 1 else 'them'}"

@@ -1,5 +1,6 @@
 """The `ppdb` command: its subcommands, loaded on demand, and its exit codes."""
 
+import functools
 import io
 import os
 import signal
@@ -11,7 +12,10 @@ from typing import Any, NoReturn
 
 import click
 
+from ppdb.cli.paths import guarded
 from ppdb.errors import Error, summary
+from ppdb.io.arrivals import Pipe, is_live
+from ppdb.io.files import STDIN
 from ppdb.text import CONTROLS
 from ppdb.version import VERSION
 
@@ -49,9 +53,7 @@ class _Commands(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
-            return None
-        return getattr(import_module(f"ppdb.cli.{_COMMANDS[cmd_name]}"), f"{cmd_name}_command")
+        return _load(cmd_name) if cmd_name in _COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -67,6 +69,11 @@ class _Commands(click.Group):
                 _drop_output()
             if not isinstance(error, BrokenPipeError):
                 _stop(f"error: {_explained(error)}", 2)
+
+
+@functools.cache
+def _load(name: str) -> click.Command:
+    return guarded(getattr(import_module(f"ppdb.cli.{_COMMANDS[name]}"), f"{name}_command"))
 
 
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
@@ -137,6 +144,8 @@ def main() -> None:
             stream.reconfigure(encoding=None if own else "utf-8", errors="backslashreplace")
     if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.isatty():
         sys.stdout = _Terminal(sys.stdout.buffer, sys.stdout.encoding, sys.stdout.errors, line_buffering=True)
+    if is_live(STDIN) and not sys.stdin.isatty():
+        sys.stdin = io.TextIOWrapper(io.BufferedReader(Pipe(sys.stdin.fileno(), closefd=False)), sys.stdin.encoding)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, _interrupt)
     sys.unraisablehook = _swallowed

@@ -8,6 +8,7 @@ import click
 
 from ppdb.choices import PRECISIONS
 from ppdb.cli.items import checked_argument
+from ppdb.cli.paths import INPUT, OUTPUT
 from ppdb.errors import InputError
 from ppdb.records import EncoderSettings
 from ppdb.tags import ENTAILMENTS
@@ -25,7 +26,7 @@ def _check_context(context: click.Context, parameter: click.Parameter, sentence:
     return None if sentence is None else checked_argument(sentence)
 
 
-db = click.option("--db", metavar="FILE", help="The database. Default: $PPDB_PATH, else your data folder.")
+db = click.option("--db", type=INPUT, metavar="FILE", help="The database. Default: $PPDB_PATH, else your data folder.")
 lang = click.option("--lang", metavar="CODE", help="The phrases' language. Default: detected.")
 k = click.option("-k", type=int, callback=check_k, default=10, show_default=True, help="Paraphrases for each phrase.")
 min_score = click.option("--min-score", type=click.FloatRange(0, 1), default=0.0, help="Leave out lower scores.")
@@ -40,9 +41,12 @@ context = click.option(
     help="Judge for this sentence, which holds the phrase.",
 )
 masked_model = click.option(
-    "--model", metavar="NAME", help="The masked language model's Hugging Face name or folder. Default: the language's."
+    "--model",
+    type=INPUT,
+    metavar="NAME",
+    help="The masked language model's Hugging Face name or folder. Default: the language's.",
 )
-html = click.option("--html", metavar="FILE", help="Also draw the alignments on a web page.")
+html = click.option("--html", type=OUTPUT, metavar="FILE", help="Also draw the alignments on a web page.")
 simpler = click.option("--simpler", is_flag=True, help="Only wording that is more frequent than the phrase.")
 all_registers = click.option(
     "--all-registers", is_flag=True, help="Include archaic, vulgar and derogatory paraphrases."
@@ -75,6 +79,8 @@ def encoder(command: Command) -> Command:
 
     @click.option(
         "--model",
+        type=INPUT,
+        metavar="NAME",
         default="auto",
         help="mbert, labse, xlmr, a Hugging Face name or a folder. Default: mbert, but labse for a best build that "
         "encodes every pair.",

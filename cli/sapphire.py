@@ -10,11 +10,10 @@ from ppdb.choices import PRESETS, WORD_LINKS
 from ppdb.cli import options
 from ppdb.cli.items import answer_lines
 from ppdb.cli.output import write_json, write_table
+from ppdb.cli.paths import INPUT
 from ppdb.drawing import Figure, write_page
 from ppdb.errors import InputError
-from ppdb.io.files import STDIN
 from ppdb.io.links import format_links
-from ppdb.outputs import check_output
 from ppdb.records import PhraseAlignment
 from ppdb.text import split_tokens
 
@@ -24,7 +23,12 @@ if TYPE_CHECKING:
 _CHUNK_MARK = "|"
 _SETTINGS: list[Callable[[Any], Any]] = [
     click.option("--preset", type=click.Choice(PRESETS), default="best", show_default=True),
-    click.option("--vectors", metavar="FILE", help="Static vectors as fastText or word2vec text, in place of --model."),
+    click.option(
+        "--vectors",
+        type=INPUT,
+        metavar="FILE",
+        help="Static vectors as fastText or word2vec text, in place of --model.",
+    ),
     click.option("--links", type=click.Choice(WORD_LINKS), help="How words are linked. Default: hungarian."),
     click.option("--lambda", "link_threshold", type=float, help="A link's least cosine (paper) or probability (best)."),
     click.option("--delta", "phrase_threshold", type=float, help="The least score of a phrase pair."),
@@ -63,8 +67,6 @@ def sapphire_command(
 
     Given no sentences, read a pair a line from standard input, separated by a tab.
     """
-    if html:
-        check_output(html, "--html", [STDIN, settings["vectors"]])
     aligner = ppdb.Sapphire(**settings)
     figures = []
 

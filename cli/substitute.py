@@ -10,7 +10,7 @@ import ppdb
 from ppdb.cli import options
 from ppdb.cli.items import answer_lines
 from ppdb.cli.output import note, write_json, write_table, write_tsv
-from ppdb.outputs import check_output
+from ppdb.cli.paths import OUTPUT
 from ppdb.query.context.page import write_substitutions
 from ppdb.records import Substitution
 
@@ -25,7 +25,9 @@ from ppdb.records import Substitution
 @options.simpler
 @options.all_registers
 @options.output_format("table", "tsv", "jsonl")
-@click.option("--html", metavar="FILE", help="Also draw the sentences and their substitutes on a web page.")
+@click.option(
+    "--html", type=OUTPUT, metavar="FILE", help="Also draw the sentences and their substitutes on a web page."
+)
 @options.db
 @options.masked_model
 @options.device
@@ -46,8 +48,6 @@ def substitute_command(
     """
     if words and not "".join(words).strip():
         raise ppdb.InputError('the sentence is empty; give one, as in: ppdb substitute "The house was creepy."')
-    if html:
-        check_output(html, "--html")
     database = ppdb.open(db)
     if filters["lang"]:
         database.info(filters["lang"])

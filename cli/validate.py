@@ -11,7 +11,6 @@ from ppdb.cli.items import answer_lines, checked_argument
 from ppdb.cli.output import labels, note, write_json, write_table, write_tsv
 from ppdb.drawing import Figure, write_page
 from ppdb.lang import language
-from ppdb.outputs import check_output
 from ppdb.query.lookup.database import stores_of
 from ppdb.query.validate.requests import check_request
 from ppdb.records import Example, Explanation, Validation
@@ -86,8 +85,6 @@ def explain_command(
     phrase: str, paraphrase: str, lang: str | None, style: str, html: str | None, db: str | None
 ) -> None:
     """Show why PARAPHRASE is listed for PHRASE. Exit 1 if it isn't."""
-    if html:
-        check_output(html, "--html")
     database = ppdb.open(db)
     found = ppdb.explain(database, checked_argument(phrase), checked_argument(paraphrase), lang)
     if style == "jsonl":

@@ -6,17 +6,17 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import islice, zip_longest
+from itertools import zip_longest
 from typing import Any, TypeVar
 
 from ppdb.errors import InputError
+from ppdb.io.arrivals import Arrivals, limited
 from ppdb.io.files import STDIN, StrPath, label, open_bytes
 
 T = TypeVar("T")
 MAX_LINE = 1 << 22
 SURROGATE = re.compile("[\ud800-\udfff]")
 
-_SAMPLE_CHARACTERS = 1 << 20
 _KANA = re.compile("[\u3041-\u30fa]")
 _ANY_ENCODING = "convert it to UTF-8, or name its encoding with --encoding (such as cp932, euc-jp, cp1252)"
 
@@ -104,13 +104,10 @@ def too_long(path: StrPath, number: int) -> InputError:
 
 
 def sample(items: Iterable[T], count: int, size: Callable[[Any], int] = len) -> list[T]:
-    """The first `count` items, or fewer if they are very long."""
-    taken, total = [], 0
-    for item in islice(items, count):
-        taken.append(item)
-        if (total := total + size(item)) > _SAMPLE_CHARACTERS:
-            break
-    return taken
+    """The first `count` items, or fewer if they are very long. Of `arriving` items, only those that have arrived."""
+    if isinstance(items, Arrivals):
+        return items.take(count, size)
+    return list(limited(items, count, size))
 
 
 def read_in_step(*paths: StrPath, encoding: str | None = None) -> Iterator[tuple[str, ...]]:

@@ -61,3 +61,37 @@ def test_the_name_says_the_format_unless_one_is_given(tmp_path, built, run):
     assert pq.read_table(tmp_path / "a.parquet").to_pylist() == rows
     assert (tmp_path / "a.txt").read_bytes() == (tmp_path / "b.jsonl").read_bytes()
     assert (tmp_path / "a.txt").read_text("utf-8").count("\t") == 3 * len(rows)
+
+
+def redirected(*words, **streams):
+    command = [sys.executable, "-m", "ppdb", *words]
+    return subprocess.run(command, stderr=subprocess.PIPE, text=True, timeout=60, **streams)
+
+
+def test_substitute_keeps_the_file_on_its_standard_input(tmp_path, built):
+    text = write_lines(tmp_path / "in.txt", [""])
+    with open(text) as stream:
+        assert redirected("substitute", "--db", built, "--html", text, stdin=stream).returncode == 2
+    assert text.read_text() == "\n"
+
+
+def test_a_redirection_that_emptied_the_input_is_an_error(tmp_path, built):
+    words = write_lines(tmp_path / "words", ["car"])
+    with open(words) as source, open(words, "w") as sink:
+        result = redirected("query", "--db", built, stdin=source, stdout=sink)
+    assert result.returncode == 2 and "already emptied" in result.stderr
+
+
+def test_a_redirection_onto_the_default_database(tmp_path, built, monkeypatch):
+    monkeypatch.setenv("PPDB_PATH", str(shutil.copy(built, tmp_path / "x.ppdb")))
+    with open(tmp_path / "x.ppdb", "a") as sink:
+        assert redirected("query", "car", stdout=sink).returncode == 2
+    assert (tmp_path / "x.ppdb").read_bytes() == built.read_bytes()
+
+
+def test_an_output_is_standard_output_only_on_purpose(tmp_path, built):
+    with open(tmp_path / "out", "w") as sink:
+        clash = redirected("explain", "car", "automobile", "--db", built, "--html", tmp_path / "out", stdout=sink)
+        assert clash.returncode == 2 and "both name" in clash.stderr
+        assert redirected("export", "--db", built, "-o", "/dev/stdout", stdout=sink).returncode == 0
+    assert "car\tautomobile" in (tmp_path / "out").read_text("utf-8")
