@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from ppdb.batching import batches
 from ppdb.builders.corpus.drift import MAX_WARNINGS, WINDOW, DriftDetector
+from ppdb.builders.corpus.formats.messages import is_identifier
 from ppdb.builders.corpus.pairs import LanguagePair, SentencePair
 from ppdb.lang import scripts
 from ppdb.text import clean, fold_without_spaces
@@ -15,6 +16,7 @@ from ppdb.text import clean, fold_without_spaces
 # No side this long has few enough tokens, and tokenisers can take minutes over one.
 MAX_CHARACTERS = 5000
 DUPLICATE = "duplicate"
+IDENTIFIER = "with an identifier in place of text"
 
 
 class Feed(NamedTuple):
@@ -130,7 +132,10 @@ class PairFilter:
         src_key = fold_without_spaces(src)
         trg_key = fold_without_spaces(trg)
         digest = hashlib.blake2b(f"{src_key}\t{trg_key}".encode(), digest_size=16).digest()
-        return FilteredPair(corpus, line, src, trg, links or [], self._reason_to_drop(src_key, trg_key, score), digest)
+        reason = self._reason_to_drop(src_key, trg_key, score)
+        if not reason and (is_identifier(src) or is_identifier(trg)):
+            reason = IDENTIFIER
+        return FilteredPair(corpus, line, src, trg, links or [], reason, digest)
 
     def _reason_to_drop(self, src: str, trg: str, score: float) -> str:
         if not src or not trg:

@@ -1,7 +1,8 @@
-"""Languages as they are named in file names."""
+"""Languages as they are named in file names and headers."""
 
 import os
 from collections.abc import Iterable
+from functools import cache
 
 from ppdb.io.files import COMPRESSORS, StrPath, file_name, label
 from ppdb.lang.names import language_named
@@ -22,3 +23,11 @@ def language_of_file(path: StrPath, languages: Iterable[str]) -> str | None:
     if not parts or "-" in parts[-1]:
         return None
     return language_named(parts[-1], languages)
+
+
+@cache
+def codes_by_english_name() -> dict[str, str]:
+    """Every language that the Unicode locale data (CLDR) names, by that name in lower case."""
+    from babel import Locale
+
+    return {name.lower(): code for code, name in Locale("en").languages.items()}

@@ -16,7 +16,15 @@ import pyarrow.parquet as pq
 
 from ppdb.batching import batches
 from ppdb.builders.corpus import bitext, drift
-from ppdb.builders.corpus.filtering import DUPLICATE, FilteredPair, Findings, PairFilter, rows_of, warnings_of
+from ppdb.builders.corpus.filtering import (
+    DUPLICATE,
+    IDENTIFIER,
+    FilteredPair,
+    Findings,
+    PairFilter,
+    rows_of,
+    warnings_of,
+)
 from ppdb.builders.corpus.pairs import LanguagePair
 from ppdb.builders.corpus.parallel import Parallel
 from ppdb.builders.runtime.ragged import python_texts, read_table, starts_of, write_table
@@ -95,7 +103,11 @@ def _numbered(space: Workspace, corpus: Read) -> Text:
 
 def nothing_left(dropped: Mapping[str, int]) -> InputError:
     reasons = ", ".join(f"{count} {reason}" for reason, count in dropped.items())
-    return InputError(f"no usable sentence pair is left ({reasons}); give one sentence and its translation a line")
+    if IDENTIFIER in dropped:
+        remedy = "export the translations with the source language's text in place of the messages' keys"
+    else:
+        remedy = "give one sentence and its translation a line"
+    return InputError(f"no usable sentence pair is left ({reasons}); {remedy}")
 
 
 def placed(parallel: Parallel, warnings: Iterable[Sequence[Any]]) -> list[str]:

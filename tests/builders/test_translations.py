@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import time
 import tracemalloc
 import zipfile
 
@@ -137,6 +138,26 @@ def test_every_pairing_of_a_concepts_terms_counts(file, form):
     assert dictionary(path) == [("車", "car"), ("車", "automobile"), ("自動車", "car"), ("自動車", "automobile")]
 
 
+def with_statuses(termbase, statuses, note='<termNote type="administrativeStatus">{}</termNote>'):
+    for term, status in statuses.items():
+        termbase = termbase.replace(f"{term}</term>", f"{term}</term>{note.format(status)}", 1)
+    return termbase
+
+
+@pytest.mark.parametrize(
+    "form, note, status",
+    [
+        (translations.tbx_2, '<termNote type="administrativeStatus">{}</termNote>', "deprecatedTerm-admn-sts"),
+        (translations.tbx_2, '<termNote type="normativeAuthorization">{}</termNote>', "supersededTerm"),
+        (translations.tbx_3, "<min:usageStatus>{}</min:usageStatus>", "notRecommended"),
+    ],
+)
+def test_a_deprecated_term_is_in_no_pair_and_the_preferred_one_is_first(file, form, note, status):
+    termbase = form([("複製", ["slave", "follower", "replica"])])
+    path = file(with_statuses(termbase, {"slave": status, "replica": "preferredTerm"}, note))
+    assert dictionary(path) == read(path) == [("複製", "replica"), ("複製", "follower")]
+
+
 def test_each_wanted_pair_of_a_file_of_many_languages_is_found(file):
     path = file(memory(*[{"en": "the house", "de": "das Haus"}] * 400, {"en": "the book", "ta": "புத்தகம்"}))
     found = inspect_inputs([("en", "ta"), ("en", "de")], [path], [], ReadOptions()).corpora
@@ -166,6 +187,65 @@ def rewritten(book, change):
 def test_a_sheet_that_understates_its_size_is_read_whole(file):
     book = rewritten(workbook({"Sheet": PAIRS}), lambda part: part.replace(b'ref="A1:B3"', b'ref="A1"'))
     assert read(file(book)) == PAIRS
+
+
+def test_a_strict_workbook_is_read(file):
+    def strict(part):
+        for name in (b"spreadsheetml/%smain", b"officeDocument/%srelationships"):
+            usual = b"http://schemas.openxmlformats.org/" + name % b"2006/"
+            part = part.replace(usual, b"http://purl.oclc.org/ooxml/" + name % b"")
+        return part
+
+    assert read(file(rewritten(workbook({"Sheet": PAIRS}), strict))) == PAIRS
+
+
+def excel(rows, strings):
+    """A workbook as Excel saves one, with its text in a table of shared strings."""
+    kind = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/sharedStrings"
+    media = "application/vnd.openxmlformats-officedocument.spreadsheetml.sharedStrings+xml"
+    space = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
+    with zipfile.ZipFile(io.BytesIO(workbook({"Sheet": []}))) as book:
+        parts = {name: book.read(name).decode() for name in book.namelist()}
+    for name, end, added in [
+        ("xl/_rels/workbook.xml.rels", "</Rel", f'<Relationship Id="s" Type="{kind}" Target="sharedStrings.xml"/>'),
+        ("[Content_Types].xml", "</Types", f'<Override PartName="/xl/sharedStrings.xml" ContentType="{media}"/>'),
+    ]:
+        parts[name] = parts[name].replace(end, added + end)
+    parts["xl/worksheets/sheet1.xml"] = f'<worksheet xmlns="{space}"><sheetData>{rows}</sheetData></worksheet>'
+    parts["xl/sharedStrings.xml"] = f'<sst xmlns="{space}">{strings}</sst>'
+    return zipped(parts)
+
+
+BOOK_ROW = '<row><c t="s"><v>0</v></c><c t="s"><v>1</v></c>{}</row>'
+BOOK_STRINGS = "<si><t>本</t><rPh sb='0' eb='1'><t>ホン</t></rPh></si><si><r><t>a bo</t></r><r><t>ok</t></r></si>"
+
+
+def test_shared_strings_formulas_and_numbers_are_read_as_they_are_shown(file):
+    formula = '<row><c t="str"><f>A1</f><v>本_xD83D__xDCD6_</v></c><c><v>0.69999999999999996</v></c></row>'
+    assert read(file(excel(BOOK_ROW.format("") + formula, BOOK_STRINGS))) == [("本", "a book"), ("本📖", "0.7")]
+
+
+def test_empty_cells_with_a_style_are_no_rows(file, run):
+    rows = BOOK_ROW.format("") + '<row r="30000"><c r="A30000" s="0"/></row>'
+    shown = run(*BUILD, file(excel(rows, BOOK_STRINGS)), "--dry-run").stdout
+    assert "all 1 pairs" in shown and "would drop  none" in shown
+
+
+def test_empty_cells_with_a_style_cost_nothing(file):
+    path = file(excel(BOOK_ROW.format('<c r="XFD1" s="0"/>') * 200, BOOK_STRINGS))
+    read(file(workbook({"Warm-up": PAIRS}), "small.xlsx"))
+    start = time.thread_time()
+    assert len(read(path)) == 200
+    # Making each row's 16,384 cells would take a hundred times as long as this does.
+    assert time.thread_time() - start < 1
+
+
+@pytest.mark.parametrize("is_shared", [True, False])
+def test_a_huge_cell_is_refused(file, refused, is_shared):
+    huge = f"<t>{'a' * 2 * MAX_LINE}</t>"
+    cell, string = ("", f"<si>{huge}</si>") if is_shared else (f'<c t="inlineStr"><is>{huge}</is></c>', "")
+    path = file(excel(BOOK_ROW.format(cell), BOOK_STRINGS + string))
+    assert f"over {MAX_LINE:,} characters" in refused(*BUILD, path, "--dry-run")
 
 
 def test_a_workbook_expands_no_entity(file):

@@ -1,4 +1,4 @@
-"""The words of a translator's segment, without its tags, placeholders and keyboard accelerators.
+"""The words of a translator's segment, without its tags.
 
 What stands alone, such as a line break or a placeholder, parts the words on either side of it. Formatting that opens
 and closes doesn't, since it may begin inside a word.
@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
 # Stands for what parts two words, until the spaces around it are settled. XML can't hold it.
-_GAP = "\0"
+GAP = "\0"
 
 # The elements of TMX, XLIFF and TBX that hold the original document's markup, and not its text.
 _LONE_CODES = frozenset(("ph", "x", "ut", "cp"))
@@ -31,22 +31,6 @@ _CLOSING_TAG = re.compile(r"</([A-Za-z][A-Za-z0-9:_-]*+)")
 _ENTITY = re.compile(r"&(?:(?P<name>[A-Za-z0-9]{2,31};)|#[0-9]{1,7};|#x[0-9A-Fa-f]{1,6};)")
 _OMEGAT_NAME = re.compile("[a-z]+[0-9]+")
 
-_PLACEHOLDER = re.compile(
-    r"""(?<![0-9])%(?:\(\w+\)|[0-9]+\$)?[-+\#']?[0-9*]{0,9}(?:\.[0-9*]{1,9})?
-        (?:(?:hh|ll|[hlLqjzt])?[A-Za-z@]|<PRI\w+>)  # printf's %s, %1$d and %(name)s; strftime's %Y
-    | %L?[1-9](?![0-9])%?                           # Qt's and Boost's %1
-    | &[A-Za-z][A-Za-z0-9.]*+;                      # a program's own entity: &brandName;
-    | \{\{\s?[\w.]+\s?\}\}                          # {{name}}
-    | [$%]?\{[A-Za-z0-9_.]*+(?:[!:][^{}]{0,20})?\}  # {0}, {name:>8}, ${name}, %{name}
-    """,
-    re.VERBOSE,
-)
-# Where a label's own letters aren't on the keyboard, the key follows it: ファイル(&F).
-_KEY_IN_BRACKETS = re.compile(r" ?[(（][&_~][A-Za-z0-9][)）]")
-_KEY_MARK = re.compile(r"[&_~](?=[^\W\d_])")
-_WORD = re.compile(r"[A-Za-z0-9&_~]+")
-_INITIALS = re.compile(r"[A-Z]+&[A-Z]+s?")
-
 
 def segment_text(segment: Element) -> str:
     """The text of a `<seg>`, `<source>`, `<target>` or `<term>`."""
@@ -57,7 +41,7 @@ def _pieces(element: Element) -> Iterator[str]:
     yield element.text or ""
     for child in element:
         if child.tag in _LONE_CODES or child.tag in _PAIRED_CODES:
-            yield _GAP if _parts_words(child) else ""
+            yield GAP if _parts_words(child) else ""
         elif child.get("mtype") != "x-sdl-deleted":
             yield from _pieces(child)
         yield child.tail or ""
@@ -77,7 +61,7 @@ def without_tags(text: str) -> str:
     """Take out tags that are written as text: HTML's, and OmegaT's `<a2>`. `<Enter>` and `<none>` are not tags."""
     if "<" in text:
         text = _replace_tags(text)
-    return _ENTITY.sub(_character, _close_gaps(text))
+    return _ENTITY.sub(_character, close_gaps(text))
 
 
 def _character(entity: re.Match[str]) -> str:
@@ -93,7 +77,7 @@ def _replace_tags(text: str) -> str:
     def replacement(tag: re.Match[str]) -> str:
         name = tag["name"].lower()
         if tag["empty"] or name in _HTML_BREAKS:
-            return _GAP
+            return GAP
         if name in _HTML_FORMATTING or name in closed or tag["attributes"] or _OMEGAT_NAME.fullmatch(name):
             return ""
         return tag[0]
@@ -101,33 +85,8 @@ def _replace_tags(text: str) -> str:
     return _TAG.sub(replacement, text)
 
 
-def message_pair(source: str, target: str) -> tuple[str, str]:
-    """A program's message and its translation, without placeholders and accelerators."""
-    source, target = _without_placeholders(source), _without_placeholders(target)
-    return _without_accelerator(source, target), _without_accelerator(target, source)
-
-
-def _without_placeholders(text: str) -> str:
-    text = "%".join(_PLACEHOLDER.sub(_GAP, piece) for piece in text.split("%%"))
-    return _close_gaps(text)
-
-
-def _without_accelerator(text: str, translation: str) -> str:
-    """A label has one mark at most. `R&D` has none, nor has a name like `max_size`, which the translation repeats."""
-    text, bracketed = _KEY_IN_BRACKETS.subn("", text)
-    marks = [mark.start() for mark in _KEY_MARK.finditer(text)]
-    if bracketed or len(marks) != 1:
+def close_gaps(text: str) -> str:
+    if GAP not in text:
         return text
-    (place,) = marks
-    word = next(word for word in _WORD.finditer(text) if word.end() > place)
-    is_inside = word.start() < place
-    if is_inside and (word[0] in translation or _INITIALS.fullmatch(word[0])):
-        return text
-    return text[:place] + text[place + 1 :]
-
-
-def _close_gaps(text: str) -> str:
-    if _GAP not in text:
-        return text
-    pieces = (piece.strip() for piece in text.split(_GAP))
+    pieces = (piece.strip() for piece in text.split(GAP))
     return " ".join(piece for piece in pieces if piece)

@@ -1,14 +1,16 @@
-"""Messages from a gettext catalogue."""
+"""Messages from a gettext catalogue, or from several that were joined into one file."""
 
 import gettext
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
 
-from babel.messages.catalog import Catalog, Message
-from babel.messages.pofile import PoFileError, read_po
-
-from ppdb.builders.corpus.formats.inline import message_pair, without_tags
-from ppdb.errors import InputError, summary
+from ppdb.builders.corpus.formats.inline import without_tags
+from ppdb.builders.corpus.formats.messages import message_pairs
+from ppdb.builders.corpus.formats.po_entries import Entry, read_entries
+from ppdb.builders.corpus.names import codes_by_english_name
+from ppdb.errors import InputError
 from ppdb.io.files import StrPath, label, open_bytes
 from ppdb.io.lines import read_lines
 from ppdb.lang.names import without_region
@@ -16,36 +18,40 @@ from ppdb.lang.names import without_region
 # What a side is called when the file doesn't state its language, as it never does for the first.
 SOURCE, TARGET = "msgid", "msgstr"
 
-_CHARSET = re.compile(rb'^"Content-Type:[^"\n]*charset=([\w-]+)', re.MULTILINE | re.IGNORECASE)
-# Babel refuses a date that isn't in gettext's form, or a template's `nplurals=INTEGER`, and neither bears on the text.
-_UNNEEDED_HEADER = re.compile(r'"(POT-Creation-Date:|PO-Revision-Date:|Plural-Forms: nplurals=INTEGER).*\\n"')
+_CHARSET = re.compile(rb'(?:"|\\n)Content-Type:[^"\n]*charset=([\w-]+)', re.IGNORECASE)
+_LANGUAGE = re.compile(r"^Language:([^(\n]*)", re.MULTILINE | re.IGNORECASE)
+# `LL` is what a template has.
+_CODE = re.compile(r"(?!ll$)[a-z]{2,3}")
+_PLURAL_COUNT = re.compile(r"\bnplurals *= *([0-9]{1,20})")
+_PLURAL_RULE = re.compile(r"\bplural *=([^;\n]+)")
+# No language has more than six.
+_MAX_PLURAL_FORMS = 100
 # These are "translated" by the translators' names.
 _CREDITS = ("translator-credits", "translator_credits", "Your names", "Your emails")
 # A count that takes the ordinary plural in languages that have a dual too.
 _SEVERAL = 5
 
 
+class _Header(NamedTuple):
+    """`singular` and `plural` are the places of those forms among a message's translations."""
+
+    language: str = TARGET
+    singular: int = 0
+    plural: int = 1
+
+
 def records(path: StrPath, encoding: str | None) -> Iterator[tuple[int, dict[str, str]]]:
     """Each message's line and its two sides. An untranslated or fuzzy one has an empty side."""
-    try:
-        catalog = read_po(_lines(path, encoding), ignore_obsolete=True, abort_invalid=True)
-        form_for = gettext.c2py(catalog.plural_expr)
-        singular, plural = form_for(1), form_for(_SEVERAL)
-        messages = [message for message in catalog if message.id and message.id not in _CREDITS]
-    except InputError:
-        raise
-    except PoFileError as error:
-        cause = summary(error).rpartition(" on ")[0][:80]
-        raise InputError(f"{label(path)}, line {error.lineno + 1}: not valid PO ({cause}); mend that entry") from None
-    except (ValueError, LookupError, ArithmeticError) as error:
-        raise InputError(
-            f"{label(path)}: not valid PO ({summary(error)[:80]}); msgfmt --check finds the line"
-        ) from None
-    target_name = _language(catalog) or TARGET
-    for message in messages:
-        for source, target in _pairs(message, singular, plural):
-            source, target = message_pair(without_tags(source), "" if message.fuzzy else without_tags(target))
-            yield message.lineno or 1, {SOURCE: source, target_name: target}
+    declared = declared_encoding(path)
+    header = _Header()
+    for entry in read_entries(read_lines(path, encoding or declared), label(path), encoding or declared or "utf-8"):
+        if _is_header(entry):
+            header = _header(entry, header, label(path))
+        elif entry.texts["msgid"] not in _CREDITS:
+            for message, translation in _translations(entry, header):
+                finished = "" if entry.is_fuzzy else without_tags(translation)
+                for source, target in message_pairs(without_tags(message), finished):
+                    yield entry.line, {SOURCE: source, header.language: target}
 
 
 def declared_encoding(path: StrPath) -> str | None:
@@ -56,25 +62,40 @@ def declared_encoding(path: StrPath) -> str | None:
     return declared[1].decode()
 
 
-def _lines(path: StrPath, encoding: str | None) -> Iterator[str]:
-    for number, line in enumerate(read_lines(path, encoding or declared_encoding(path)), 1):
-        line = line.strip()
-        # Babel takes off a string's last character without a look at it.
-        if line and not line.startswith("#") and not line.endswith('"'):
-            raise InputError(f"{label(path)}, line {number}: not valid PO (no closing quote); mend that entry")
-        yield '""' if _UNNEEDED_HEADER.fullmatch(line) else line
+def _is_header(entry: Entry) -> bool:
+    return not entry.texts["msgid"] and "msgctxt" not in entry.texts
 
 
-def _language(catalog: Catalog) -> str:
-    return without_region(catalog.locale_identifier or "")
+def _header(entry: Entry, earlier: _Header, name: str) -> _Header:
+    text = entry.texts.get("msgstr", "")
+    count = _PLURAL_COUNT.search(text)
+    if count and int(count[1]) > _MAX_PLURAL_FORMS:
+        raise InputError(
+            f"{name}, line {entry.line}: no language has {int(count[1]):,} plural forms; mend nplurals in the header"
+        )
+    language = _language(text) or earlier.language
+    if rule := _PLURAL_RULE.search(text):
+        # A template says `plural=EXPRESSION`. As in gettext, a rule that isn't valid counts as English's.
+        with suppress(ValueError, ArithmeticError, SyntaxError):
+            form_for = gettext.c2py(rule[1].strip())
+            return _Header(language, form_for(1), form_for(_SEVERAL))
+    return _Header(language)
 
 
-def _pairs(message: Message, singular: int, plural: int) -> Iterator[tuple[str, str]]:
-    """`singular` and `plural` are the places of those forms among a message's translations."""
-    if isinstance(message.id, str):
-        yield message.id, str(message.string or "")
+def _language(header: str) -> str:
+    """The code in `pt_BR` or "Brazilian Portuguese". Empty for anything else, which leaves the text to tell."""
+    stated = _LANGUAGE.search(header)
+    name = stated[1].strip().lower() if stated else ""
+    code = without_region(codes_by_english_name().get(name, name))
+    return code if _CODE.fullmatch(code) else ""
+
+
+def _translations(entry: Entry, header: _Header) -> Iterator[tuple[str, str]]:
+    texts = entry.texts
+    if "msgid_plural" not in texts or "msgstr" in texts:
+        yield texts["msgid"], texts.get("msgstr") or texts.get("msgstr[0]", "")
         return
-    forms = dict(enumerate(message.string or ()))
-    yield message.id[0], forms.get(singular, "")
-    if plural != singular:
-        yield message.id[1], forms.get(plural, "")
+    yield texts["msgid"], texts.get(f"msgstr[{header.singular}]", "")
+    plural = texts.get(f"msgstr[{header.plural}]")
+    if plural is not None and header.plural != header.singular:
+        yield texts["msgid_plural"], plural

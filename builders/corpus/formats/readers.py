@@ -29,7 +29,7 @@ _XML_FORMS = {b"tmx": TMX, b"xliff": XLIFF, b"martif": TBX, b"tbx": TBX}
 _XML_START = re.compile(rb"<(\?xml|!DOCTYPE|!--|JMdict|(\w+:)?(tmx|xliff|martif|tbx)\b)")
 _XML_COMMENT = re.compile(rb"<!--.*?(-->|\Z)", re.DOTALL)
 _XML_ROOT = re.compile(rb"<(?:!DOCTYPE\s+)?(?:\w+:)?(\w+)")
-_PO_START = re.compile(rb'(?:#[^\r\n]*+|\s++)*+(?:msgid|msgctxt) +"')
+_PO_START = re.compile(rb'(?:#[^\r\n]*+|domain\s*+"[^"]*+"|\s++)*+(?:msgid|msgctxt)\s*+"')
 _UNREADABLE = {
     b"\xd0\xcf\x11\xe0": "is an old or password-protected Office file; save it as .xlsx or CSV, with no password",
     b"\xde\x12\x04\x95": "is a compiled gettext catalogue; give its .po file, which msgunfmt can make from it",

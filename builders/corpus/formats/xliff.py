@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
-from ppdb.builders.corpus.formats.inline import message_pair, segment_text
+from ppdb.builders.corpus.formats.inline import segment_text
+from ppdb.builders.corpus.formats.messages import message_pairs
 from ppdb.builders.corpus.formats.xml_units import Unit, language_of, read_units
 from ppdb.io.files import StrPath
 from ppdb.lang.names import without_region
@@ -28,8 +29,8 @@ def records(path: StrPath, encoding: str | None) -> Iterator[tuple[int, dict[str
         source_name, target_name = _side_names(unit)
         segments = _version_2(unit.element) if unit.element.tag == "unit" else _version_1(unit.element)
         for segment in segments:
-            source, target = message_pair(_text(segment.source), _text(segment.target))
-            yield unit.line, {target_name: target, source_name: source}
+            for source, target in message_pairs(_text(segment.source), _text(segment.target)):
+                yield unit.line, {target_name: target, source_name: source}
 
 
 def _side_names(unit: Unit) -> tuple[str, str]:

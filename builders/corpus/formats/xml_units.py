@@ -1,7 +1,7 @@
 """The units of an XML file, one at a time. No entity is expanded, and nothing that the file points to is opened."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Generator, Iterable, Iterator
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
@@ -11,7 +11,8 @@ from ppdb.io.files import StrPath, label, open_bytes
 from ppdb.io.lines import MAX_LINE, check_decoded, open_text, undecodable
 
 _DECLARED = re.compile(rb"<\?xml[^>]*encoding=[\"']([\w-]+)")
-_MAX_DEPTH, _BLOCK = 100, 1 << 16
+_MAX_DEPTH = 100
+BLOCK = 1 << 16
 
 
 class Unit(NamedTuple):
@@ -22,18 +23,29 @@ class Unit(NamedTuple):
     inherited: dict[str, str]
 
 
-def read_units(path: StrPath, encoding: str | None, tags: Collection[str]) -> Iterator[Unit]:
+def read_units(path: StrPath, encoding: str | None, tags: Collection[str]) -> Generator[Unit, None, None]:
     """The elements that have one of the `tags`."""
-    reader, line = _Reader(label(path), tags), 1
+    return parse_units(_blocks(path, encoding), label(path), tags)
+
+
+def parse_units(blocks: Iterable[str | bytes], name: str, tags: Collection[str]) -> Generator[Unit, None, None]:
+    """The same for a document that comes in blocks of about BLOCK characters. Errors begin with its `name`."""
+    reader = _Reader(name, tags)
+    for block in blocks:
+        yield from reader.feed(block)
+    yield from reader.feed("")
+
+
+def _blocks(path: StrPath, encoding: str | None) -> Iterator[str]:
+    line = 1
     with open_text(path, encoding or declared_encoding(path)) as text:
         try:
-            for block in iter(lambda: text.read(_BLOCK), ""):
+            for block in iter(lambda: text.read(BLOCK), ""):
                 check_decoded(block, path, line, text.encoding)
                 line += block.count("\n")
-                yield from reader.feed(block)
+                yield block
         except UnicodeError:
             raise undecodable(path, line, text.encoding) from None
-    yield from reader.feed("")
 
 
 def declared_encoding(path: StrPath) -> str | None:
@@ -65,7 +77,7 @@ class _Reader:
         # About how many characters are held in memory.
         self.held = 0
 
-    def feed(self, block: str) -> list[Unit]:
+    def feed(self, block: str | bytes) -> list[Unit]:
         """The units that this block ends. An empty one ends the file."""
         self.done = []
         self.held += len(block)
