@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 from typing import Any
 
 from ppdb import tags
 from ppdb.batching import batches
 from ppdb.builders.dictionary.format import Candidate, Dictionary, Format
+from ppdb.builders.dictionary.licences import licence_in
 from ppdb.builders.dictionary.senses import WEIGHT, Sense, Term, sense_edges
 from ppdb.builders.pivot import edges
 from ppdb.builders.pivot.edges import Edge
@@ -37,7 +39,16 @@ _REGISTERS = {
 def recognise(file: Candidate) -> Dictionary | None:
     if not file.mostly(lambda line: _ENTRY.fullmatch(line.strip())):
         return None
-    return Dictionary(FORMAT, (file.path,), file.encoding, LANGUAGES, CREDIT, LICENCE)
+    terms = terms_in(file.lines)
+    # Older releases have an older version of the licence.
+    licence = licence_in(terms) if "Creative Commons" in terms else LICENCE
+    return Dictionary(FORMAT, (file.path,), file.encoding, LANGUAGES, CREDIT, licence, terms)
+
+
+def terms_in(lines: Iterable[str]) -> str:
+    """The comments at the head of the file, without those for programs."""
+    head = takewhile(lambda line: line.startswith("#"), lines)
+    return "\n".join(line[1:].strip() for line in head if not line.startswith("#!")).strip()
 
 
 def calls(dictionary: Dictionary, stored: list[str]) -> Iterator[tuple[Any, ...]]:

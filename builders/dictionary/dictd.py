@@ -4,34 +4,31 @@ import os
 import re
 import string
 from collections.abc import Iterator
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ppdb.batching import batches
 from ppdb.builders.corpus.pairs import LanguagePair
-from ppdb.builders.dictionary import languages, marks
+from ppdb.builders.dictionary import languages
+from ppdb.builders.dictionary.dictd_entries import entry_senses
 from ppdb.builders.dictionary.format import Candidate, Dictionary, Format
-from ppdb.builders.dictionary.glosses import without_notes
-from ppdb.builders.dictionary.senses import LATER_SENSE, WEIGHT, Sense, sense_edges
-from ppdb.builders.dictionary.tei import LICENCE
+from ppdb.builders.dictionary.licences import licence_in
+from ppdb.builders.dictionary.senses import sense_edges
 from ppdb.builders.pivot.edges import Edge
 from ppdb.errors import InputError
 from ppdb.io.files import StrPath, file_name, label, open_bytes
 from ppdb.io.lines import read_lines
 
 _CHUNK_ENTRIES = 20_000
+_BLOCK = 1 << 16
 _DATA_NAME = re.compile(r"(.+)\.dict(\.dz)?")
 _INDEX_LINE = re.compile(r"([^\t]*)\t([A-Za-z0-9+/]+)\t([A-Za-z0-9+/]+)(\t.*)?")
 _DIGITS = string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/"
 # The headwords of the entries that describe the dictionary.
 _ABOUT = ("00database", "00-database")
-
-_NUMBER = re.compile(r"^\s*(?:(?:\d+|[IVX]+)\.(?:\s+|$)(?:<[^<>]*>\s*)?)+")
-# Notes, cross-references, examples, and phrases whose translation is on the next line.
-_NOT_GLOSSES = re.compile(r'\s*(?:(?:Note|Synonyms?|Antonyms?|see|See also):|"|- )|.*\(:')
-_NEXT_NUMBER = re.compile(r" \d+\.$")
-# What follows a gloss's grammar is its usage, and perhaps its abbreviation.
-_ABBREVIATION = re.compile(r"(?<=\S )(<[^<>]*>(?:\s*\[[^\]]*\])*).*")
+_AVAILABILITY = re.compile(r"^Availability:(.*?)(?=^\S|\Z)", re.MULTILINE | re.DOTALL)
 
 
 class Place(NamedTuple):
@@ -63,16 +60,26 @@ def recognise(file: Candidate) -> Dictionary | None:
         if any(line.startswith(_ABOUT) for line in file.lines):
             raise InputError(f"{label(file.path)} is a dictd file without its index; give {name[1]}.index too")
         return None
-    title = ""
+    title = _about(file.path, index, "short").rpartition("\n")[2].strip()
+    # The notice of copyright often refers to the authors that the rest of this text lists.
+    terms = _about(file.path, index, "info")
+    availability = _AVAILABILITY.search(terms)
+    licence = licence_in(availability[1] if availability else terms)
+    pair = languages.of_freedict(file.path, title)
+    return Dictionary(FORMAT, (file.path, index), file.encoding, pair, title, licence, terms)
+
+
+def _about(data: StrPath, index: StrPath, topic: str) -> str:
+    """The text of an entry such as `00-database-info`; empty if there is none."""
     for place in _places(index):
-        if place.headword.replace("-", "") == "00databaseshort":
-            with open_bytes(file.path) as stream:
-                entry = stream.read(place.end)[place.start :].decode(errors="replace")
-            title = entry.strip().rpartition("\n")[2].strip()
-            break
-    return Dictionary(
-        FORMAT, (file.path, index), file.encoding, languages.of_freedict(file.path, title), title, LICENCE
-    )
+        if place.headword.replace("-", "") == f"00database{topic}":
+            with open_bytes(data) as stream:
+                # One read of a damaged index's length would reserve that much memory.
+                blocks = iter(partial(stream.read, _BLOCK), b"")
+                start = b"".join(islice(blocks, place.end // _BLOCK + 1))
+            entry = start[place.start : place.end].decode(errors="replace")
+            return entry.removeprefix(f"00-database-{topic}").strip()
+    return ""
 
 
 def _refuse_lone_index(file: Candidate) -> None:
@@ -124,37 +131,8 @@ def _entries(dictionary: Dictionary) -> Iterator[str]:
 
 def find_edges(entries: list[str], pair: LanguagePair, stored: list[str]) -> Iterator[Edge]:
     for entry in entries:
-        for sense in _senses(entry, pair):
+        for sense in entry_senses(entry, pair):
             yield from sense_edges(sense, stored)
-
-
-def _senses(entry: str, pair: LanguagePair) -> Iterator[Sense]:
-    heading, *lines = entry.strip().split("\n")
-    # Each of several spellings is followed by its pronunciation.
-    spellings = [part.strip(" ,") for part in marks.SLASHED.split(heading)]
-    if any(", " in without_notes(marks.term(spelling, 0).text) for spelling in spellings):
-        # Its translation has commas too, which can't be told from those between synonyms.
-        return
-    for place, line in enumerate(_lines_of_glosses(lines)):
-        pos = marks.marked_part_of_speech(heading) or marks.marked_part_of_speech(line)
-        wordings = marks.split(_NEXT_NUMBER.sub("", _NUMBER.sub("", line)), ",;")
-        headwords = [marks.term(spelling, pos) for spelling in spellings]
-        glosses = [marks.term(_ABBREVIATION.sub(r"\1", wording), pos) for wording in wordings]
-        yield Sense(pair, headwords, glosses, line.strip(), WEIGHT * LATER_SENSE**place)
-
-
-def _lines_of_glosses(lines: list[str]) -> Iterator[str]:
-    """A sense's translations come first. Any later line is a definition, which may be in either language."""
-    is_wanted = True
-    for line in lines:
-        number = _NUMBER.match(line)
-        rest = line[number.end() :] if number else line
-        if number:
-            # A bare number is followed by a further definition of the sense before.
-            is_wanted = bool(rest.strip()) or not line.startswith(" ")
-        if is_wanted and not _NOT_GLOSSES.match(rest) and without_notes(marks.term(rest, 0).text):
-            yield line
-            is_wanted = False
 
 
 FORMAT = Format("FreeDict (dictd)", recognise, calls, find_edges, files_for, has_own_archive=True)

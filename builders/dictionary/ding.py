@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import Any
 
 from ppdb import tags
@@ -26,13 +27,11 @@ _SENTENCE = re.compile(r"^[A-Z].* .*[.?!]$")
 def recognise(file: Candidate) -> Dictionary | None:
     if not file.mostly(lambda line: f" {_SIDES} " in line and "\t" not in line):
         return None
-    header: dict[str, str] = {}
-    for line in file.lines:
-        if line.startswith("#"):
-            field, _, value = line.partition(_SIDES)
-            header[field.strip("# ")] = value.strip()
+    comments = [line.lstrip("# ") for line in takewhile(lambda line: line.startswith("#"), file.lines)]
+    header = {field.strip(): value.strip() for field, _, value in (line.partition(_SIDES) for line in comments)}
     credit = f"Ding, {header['URL']}" if "URL" in header else ""
-    return Dictionary(FORMAT, (file.path,), file.encoding, _languages(file), credit, header.get("License", ""))
+    terms = "\n".join(comments).replace(f" {_SIDES} ", ": ")
+    return Dictionary(FORMAT, (file.path,), file.encoding, _languages(file), credit, header.get("License", ""), terms)
 
 
 def _languages(file: Candidate) -> LanguagePair:

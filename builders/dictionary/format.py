@@ -39,8 +39,8 @@ class Candidate:
         return sum(passed) > len(passed) / 2
 
     def beside(self, name: str) -> StrPath | None:
-        """The given file of that name in the same folder."""
-        wanted = Path(label(self.path)).with_name(name)
+        """The given file of that name, or that relative path, from the same folder."""
+        wanted = Path(label(self.path)).parent / name
         return next((path for path in self._given if Path(label(path)) == wanted), None)
 
 

@@ -24,6 +24,13 @@ from ppdb.text import clean
 
 CREDIT = "JMdict, by the Electronic Dictionary Research and Development Group, edrdg.org"
 LICENCE = "CC BY-SA"
+# The file itself states none, and the version of the licence depends on the release.
+TERMS = (
+    "JMdict is the copyright of James William Breen and the Electronic Dictionary Research and Development Group, "
+    "and its glosses in languages other than English are that of their compilers. It is under a Creative Commons "
+    "Attribution-ShareAlike licence: whatever is built from it must acknowledge it, and may be passed on only under "
+    "the same or a compatible licence. The Group's whole statement is at https://www.edrdg.org/edrdg/licence.html"
+)
 
 # A pair counts as much as two aligned ones, three times that for a common word, less for each later sense.
 _WEIGHT, _COMMON, _LATER_SENSE, _LATER_GLOSS = 2.0, 3.0, 0.7, 0.9
@@ -85,7 +92,7 @@ def recognise(file: Candidate) -> Dictionary | None:
         return None
     with open_bytes(file.path) as stream:
         next(chunks(stream, label(file.path)))
-    return Dictionary(FORMAT, (file.path,), None, (_HEADWORDS, *_LANGUAGES.values()), CREDIT, LICENCE)
+    return Dictionary(FORMAT, (file.path,), None, (_HEADWORDS, *_LANGUAGES.values()), CREDIT, LICENCE, TERMS)
 
 
 def calls(dictionary: Dictionary, stored: list[str]) -> Iterator[tuple[Any, ...]]:

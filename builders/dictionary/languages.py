@@ -2,6 +2,7 @@
 
 import re
 
+from ppdb.builders.corpus.names import codes_by_english_name
 from ppdb.builders.corpus.pairs import LanguagePair
 from ppdb.errors import InputError
 from ppdb.io.files import StrPath, file_name, label
@@ -11,11 +12,13 @@ _NAMES = re.compile(r"(\w+) ?[-‐–] ?(\w+)")
 
 
 def in_title(title: str) -> LanguagePair | None:
-    """From "English-French FreeDict Dictionary"."""
-    codes = {name.lower(): code for code, name in _english_names().items()}
+    """From "English-French FreeDict Dictionary", or "oc-ca FreeDict Dictionary"."""
+    codes = codes_by_english_name()
     names = _NAMES.match(title.strip().lower())
     if names and names[1] in codes and names[2] in codes:
         return codes[names[1]], codes[names[2]]
+    if names and {names[1], names[2]} <= {*codes.values()}:
+        return names[1], names[2]
     return None
 
 
@@ -23,7 +26,7 @@ def in_file_name(path: StrPath) -> LanguagePair | None:
     """From `de-en.txt` or `freedict-eng-fra.index`."""
     from babel.core import get_global
 
-    short, known = get_global("language_aliases"), _english_names()
+    short, known = get_global("language_aliases"), set(codes_by_english_name().values())
     pairs = set()
     for codes in _CODES.findall(file_name(path).lower()):
         first, second = (short.get(code, code).partition("_")[0] if len(code) > 2 else code for code in codes)
@@ -31,12 +34,6 @@ def in_file_name(path: StrPath) -> LanguagePair | None:
             pairs.add((first, second))
     # Many short words are codes too, so `my-de-en.txt` has two readings.
     return pairs.pop() if len(pairs) == 1 else None
-
-
-def _english_names() -> dict[str, str]:
-    from babel import Locale
-
-    return dict(Locale("en").languages)
 
 
 def of_freedict(path: StrPath, title: str) -> LanguagePair:

@@ -20,7 +20,8 @@ _GRAMMAR = re.compile(r"[{<](\w+)[,}>]")
 _USAGE = re.compile(r"\[(\w+)\.?\]")
 _BRACKETED = r"\((?:[^()]|\([^()]*\))*\)|\[[^\[\]]*\]|\{[^{}]*\}|<[^<>]*>"
 _ANGLED = re.compile(r"<[^<>]*>")
-SLASHED = re.compile(r"(?<!\S)/[^/\s][^/]*/(?![^\s,;])")
+# A pronunciation or an abbreviation. WikDict doubles the slashes, and has HTML's `</sup>` between them.
+SLASHED = re.compile(r"(?<!\S)//?[^/\s](?:</|[^/])*+//?(?![^\s,;])")
 
 
 def part_of_speech(name: str) -> int:
@@ -37,8 +38,8 @@ def marked_part_of_speech(text: str) -> int:
 
 
 def split(text: str, separators: str) -> list[str]:
-    """At those of the characters that aren't inside brackets."""
-    return re.findall(rf"(?:{_BRACKETED}|[^{separators}])+", SLASHED.sub("", text))
+    """At those of the characters that aren't inside brackets or a number."""
+    return re.findall(rf"(?:{_BRACKETED}|\d,(?=\d)|[^{separators}])+", SLASHED.sub("", text))
 
 
 def term(wording: str, pos: int) -> Term:

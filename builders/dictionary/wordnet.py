@@ -2,12 +2,14 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ppdb import tags
 from ppdb.builders.dictionary.format import Candidate, Dictionary, Format
+from ppdb.builders.dictionary.licences import licence_in
 from ppdb.builders.dictionary.senses import WEIGHT
 from ppdb.builders.pivot import edges
 from ppdb.builders.pivot.edges import Edge
@@ -86,11 +88,17 @@ def recognise(file: Candidate) -> Dictionary | None:
         files.append(path)
     if file.path != files[0]:
         return None
+    terms = terms_in(file.lines)
+    release = _RELEASE.search(terms)
     # Other wordnets have this format too.
-    release = _RELEASE.search(" ".join(file.lines[:30]))
-    if not release:
-        return Dictionary(FORMAT, tuple(files), file.encoding, (LANGUAGE,))
-    return Dictionary(FORMAT, tuple(files), file.encoding, (LANGUAGE,), CREDIT, f"WordNet Release {release[1]} licence")
+    credit, licence = (CREDIT, f"WordNet Release {release[1]} licence") if release else ("", licence_in(terms))
+    return Dictionary(FORMAT, tuple(files), file.encoding, (LANGUAGE,), credit, licence, terms)
+
+
+def terms_in(lines: Iterable[str]) -> str:
+    """The licence at the head of any of FILES, whose lines are indented and numbered."""
+    head = takewhile(lambda line: line.startswith(" "), lines)
+    return "\n".join(line.strip().partition(" ")[2] for line in head).strip()
 
 
 def calls(dictionary: Dictionary, stored: list[str]) -> list[tuple[Any, ...]]:

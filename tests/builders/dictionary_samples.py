@@ -42,10 +42,10 @@ _DICTD = {
 }
 
 
-def write_dictd(folder, stem="words"):
-    """The paths of the entries and the index."""
+def write_dictd(folder, stem="words", entries=()):
+    """The paths of the entries and the index. Any `entries` are added to the sample's, by headword."""
     text, index = b"", ""
-    for headword, entry in _DICTD.items():
+    for headword, entry in (_DICTD | dict(entries)).items():
         start, length = (base64.b64encode(n.to_bytes(3, "big")).decode() for n in (len(text), len(entry.encode())))
         index += f"{headword}\t{start}\t{length}\n"
         text += entry.encode()

@@ -185,3 +185,119 @@ def test_damaged_files_are_refused(files, corpus, refused):
     files["verbs"].write_text("")
     assert "data.verb is empty" in refused(*BUILD, *corpus, "--dictionary", files["wordnet"])
     assert "check the path" in refused(*BUILD, *corpus, "--dictionary", "~no-such-user/words")
+
+
+def glosses_of(path, but=("canapé", "cabot")):
+    """Each headword's English glosses, in order."""
+    found = {}
+    for headword, gloss in translations(path):
+        if headword not in but:
+            found.setdefault(headword, []).append(gloss)
+    return found
+
+
+@pytest.mark.parametrize(
+    "entry, expected",
+    [
+        ("auto //oto// <n>\ncar\n", {"auto": ["car"]}),
+        ("auto //o.to, ɔ-// //ɔto// /[oto]/ <n>\ncar\n", {"auto": ["car"]}),
+        ("auto /o<sup>w</sup>to/ <n>\ncar\n", {"auto": ["car"]}),
+        ("clé~anglaise /kle/\nmonkey~wrench\n", {"clé anglaise": ["monkey wrench"]}),
+        ("mourir\nto lose one`s life, to part with sg\n", {"mourir": ["lose one's life", "part with"]}),
+        ("cuillère, cuiller /kɥijɛʁ/\nspoon\n", {"cuillère": ["spoon"], "cuiller": ["spoon"]}),
+        ("oui, merci /wi/\nyes, please\n", {}),
+        ("autos <n>\n\n Plural of {auto}: car\n", {}),
+        ("haut\n1. high (colloq. tall), lofty. hauteur  height, top.\n", {"haut": ["high", "lofty"]}),
+        ("non\n 1.  [reply]  a. no\n", {"non": ["no"]}),
+        ("mille\n1,000 metres\n", {}),
+    ],
+)
+def test_a_dictd_entry_gives_its_terms_alone(tmp_path, entry, expected):
+    assert glosses_of(write_dictd(tmp_path, entries={"word": entry})[0]) == expected
+
+
+def tei(body):
+    return TEI[: TEI.index("<entry>")] + body + "</body></text></TEI>"
+
+
+def translated(quote):
+    return f'<cit type="trans"><quote>{quote}</quote></cit>'
+
+
+AUTO = "<form><orth>auto</orth></form>"
+
+
+@pytest.mark.parametrize(
+    "entry, expected",
+    [
+        (f'{AUTO}<sense><cit><quote type="trans">car</quote></cit></sense>', ["car"]),
+        (f"{AUTO}<sense><def>car, automobile</def><note>on roads</note></sense>", ["car", "automobile"]),
+        (f"{AUTO}<sense>{translated('car (old, slow); automobile')}</sense>", ["car", "automobile"]),
+        (f"{AUTO}<sense>{translated('to drive, to motor')}</sense>", ["drive", "motor"]),
+        (f"{AUTO}<sense><sense><sense>{translated('car')}</sense></sense></sense>", ["car"]),
+        (f"{AUTO}<sense><cit><quote>vieille auto</quote></cit>{translated('car')}<sense><def>un véhicule</def></sense>"
+         "</sense>", ["car"]),
+        (f"<form><orth>auto<gramGrp><pos>n</pos></gramGrp></orth></form><sense>{translated('car')}</sense>", ["car"]),
+    ],
+)  # fmt: skip
+def test_tei_is_read_however_it_marks_translations(tmp_path, entry, expected):
+    assert glosses_of(write_lines(tmp_path / "words.tei", [tei(f"<entry>{entry}</entry>")])) == {"auto": expected}
+
+
+def test_a_sense_of_tei_has_its_own_headword_and_its_parents_marks(tmp_path):
+    entry = f"""<entry>{AUTO}<sense><gramGrp><pos>N</pos></gramGrp>
+        <sense><form><orth>autos</orth></form><sense>{translated("traffic")}</sense></sense></sense></entry>"""
+    text = tei(entry).replace("French-English", "fr-en")
+    assert translations(write_lines(tmp_path / "words.tei", [text])) == {("autos", "traffic"): tags.NOUN}
+
+
+def test_a_shell_of_xincludes_names_its_files_and_reads_them_once_given(tmp_path, run, refused):
+    (tmp_path / "source/letters").mkdir(parents=True)
+    include = '<include href="letters/a.xml" xmlns="http://www.w3.org/2001/XInclude"/>'
+    entry = f"<entry>{AUTO}<sense>{translated('car')}</sense></entry>"
+    shell = write_lines(tmp_path / "source/words.tei", [tei(include)])
+    part = write_lines(tmp_path / "source/letters/a.xml", [f'<?xml version="1.0"?><div>{entry}</div>'])
+    assert "(letters/a.xml); give each" in refused(*BUILD, "--dictionary", shell, "--dry-run")
+    archive = shutil.make_archive(tmp_path / "packed", "gztar", tmp_path, "source")
+    for given in (["--dictionary", part, "--dictionary", shell], ["--dictionary", archive]):
+        assert "auto  |  car" in run(*BUILD, *given, "--dry-run").stdout
+    write_lines(shell, [tei(entry + include)])
+    assert "xmllint" in refused(*BUILD, "--dictionary", shell, "--dry-run")
+
+
+def recognised(path):
+    [dictionary], _ = find_dictionaries(files_of([path]), ["ja", "en"], None, pytest.fail)
+    return dictionary
+
+
+@pytest.mark.parametrize(
+    "notice, licence",
+    [
+        ("Under the GNU General\n  Public Licence ver. 2.0 and any later version.", "GPL 2.0 or later"),
+        ("Creative Commons Attribution-NonCommercial-ShareAlike 3.0 Unported", "CC BY-NC-SA 3.0"),
+        ("GNU Affero General Public License, version 3, and the GNU Free Documentation License.", "AGPL 3; GFDL"),
+        ("For teaching only.", "as its terms state"),
+    ],
+)
+def test_freedict_gives_its_licence_and_its_whole_terms(tmp_path, notice, licence):
+    # The licence of a source is not the dictionary's own.
+    history = "Converted by the project, from a list under the GNU Lesser General Public License."
+    info = f"00-database-info\nAvailability:\n\n  {notice}\n\nChangelog:\n  {history}\n"
+    header = f"""<availability><p>{notice} <ref target="https://terms.test/">See here.</ref></p></availability>
+        </fileDesc><revisionDesc><change>{history}</change></revisionDesc>"""
+    source = write_lines(tmp_path / "words.tei", [TEI.replace("</fileDesc>", header)])
+    for path in (write_dictd(tmp_path, entries={"00databaseinfo": info})[0], source):
+        dictionary = recognised(path)
+        assert dictionary.licence == licence
+        assert " ".join(notice.split()) in " ".join(dictionary.terms.split()) and history in dictionary.terms
+    assert "https://terms.test/" in recognised(source).terms
+
+
+def test_the_other_formats_give_their_terms(files, tmp_path, jmdict):
+    head = "# Creative Commons Attribution-Share Alike 3.0\n#\n# A second line\n"
+    cedict = recognised(write_lines(tmp_path / "old.u8", [head + CEDICT]))
+    assert cedict.licence == "CC BY-SA 3.0"
+    assert cedict.terms == "Creative Commons Attribution-Share Alike 3.0\n\nA second line\nCC-CEDICT"
+    assert recognised(files["ding"]).terms == "Version: 1\nLicense: Terms for the tests\nURL: https://ding.test/"
+    assert recognised(files["wordnet"]).terms == "A miniature of WordNet"
+    assert "edrdg.org/edrdg/licence.html" in recognised(jmdict).terms
