@@ -5,12 +5,12 @@ from typing import Any
 import click
 
 import ppdb
-from ppdb.choices import EXPORT_FORMATS, IMPORT_FORMATS
 from ppdb.cli import options
 from ppdb.cli.output import holding, note
 from ppdb.cli.paths import INPUT, NEW_DATABASE, OUTPUT
+from ppdb.io.exchange import EXPORT_FORMATS, IMPORT_FORMATS, LACKS, TABLE_FORMATS
 from ppdb.io.tables import read_rows
-from ppdb.query.export import credit_lines
+from ppdb.query.export import Options, credit_lines, write_export
 
 
 @click.command("import")
@@ -26,7 +26,7 @@ from ppdb.query.export import credit_lines
 @options.force
 @options.encoding
 def import_command(**settings: Any) -> None:
-    """Make a database from PPDB, EhiMerPPDB, JPPDB, a Moses phrase table or an exported TSV."""
+    """Make a database from PPDB, EhiMerPPDB, JPPDB, a Moses phrase table, a table of pairs or an export."""
     report = ppdb.import_file(**settings, progress=True)
     for message in report.malformed:
         note(f"warning: {message}")
@@ -34,6 +34,11 @@ def import_command(**settings: Any) -> None:
     note(f"{report.lines:,} lines read as {report.format}{skipped}")
     for lang, size in report.languages.items():
         note(f"{lang}: {holding(size)}")
+    if report.format in TABLE_FORMATS:
+        note(
+            f"a table has no {LACKS[report.format]}, so augment is less careful than with a built database; "
+            "to keep a built one's, export it with --format jsonl --all-registers"
+        )
     note(f"wrote {report.path}")
 
 
@@ -56,10 +61,20 @@ def import_command(**settings: Any) -> None:
 @options.entailment
 @options.db
 @options.encoding
-def export_command(db: str | None, vocabulary: str | None, encoding: str | None, **settings: Any) -> None:
+def export_command(
+    db: str | None,
+    output: str | None,
+    format: str | None,
+    vocabulary: str | None,
+    encoding: str | None,
+    **settings: Any,
+) -> None:
     """Write a database's pairs in another format."""
     database = ppdb.open(db)
     known = None if vocabulary is None else [row[0] for _, row in read_rows(vocabulary, encoding)]
-    note(f"{ppdb.export(database, vocabulary=known, **settings):,} pairs written")
+    written = write_export(database, output, format, Options(vocabulary=known, **settings))
+    note(f"{written.pairs:,} pairs written")
+    for line in written.notes:
+        note(line)
     for line in credit_lines(database, [settings["lang"]] if settings["lang"] else database.languages):
         note(line)

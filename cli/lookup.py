@@ -16,6 +16,7 @@ from ppdb.cli.output import note
 from ppdb.errors import InputError, ResourceError
 from ppdb.io.files import STDIN
 from ppdb.io.lines import read_lines
+from ppdb.query.entailment import missing_labels
 from ppdb.query.lookup.database import Database, stores_of
 from ppdb.query.validate.requests import check_context
 from ppdb.records import Detail
@@ -69,6 +70,7 @@ def query_command(
         check_context(database, _argument(words), context, filters["lang"])
     finder = _Finder(database, filters, context, validate, device, model)
     layout = Layout(style, is_titled=not words, shows_verdicts=validate, shows_senses=senses, is_one_line=one_line)
+    lacks_labels = functools.cache(lambda lang: _lacks_labels(database, lang))
     named = set[str]()
     several = db is None and not catalog.configured_path() and len(catalog.databases()) > 1
     for number, (phrase, own_context) in enumerate([[_argument(words), ""]] if words else _phrases(encoding), 1):
@@ -88,7 +90,8 @@ def query_command(
             sys.stdout.flush()
             continue
         write_answers(phrase, lang, found, layout)
-        if words or style == "table" and phrase.strip():
+        is_explained = not found and filters["entailment"] and lacks_labels(lang)
+        if not is_explained and (words or style == "table" and phrase.strip()):
             if sentence is None and (held := _held_back(database, phrase, lang, len(found), filters)):
                 note(held)
             elif not found:
@@ -199,11 +202,16 @@ def _held_back(database: Database, phrase: str, lang: str, shown: int, filters: 
     return f"no paraphrase of {_quoted(phrase)} is likely to be good; held back {count}, and {remedy}"
 
 
+def _lacks_labels(database: Database, lang: str) -> bool:
+    """Say so, if the file that answers for the language has no entailment labels."""
+    message = missing_labels(stores_of(database), lang)
+    if message:
+        note(message)
+    return message is not None
+
+
 def _miss(database: Database, phrase: str, filters: dict[str, Any]) -> str:
     shown, lang = _quoted(phrase), filters["lang"]
-    stores = stores_of(database)
-    if filters["entailment"] and stores.lacks_entailment_labels(stores.find(phrase, lang).lang):
-        return "this database has no entailment labels; rebuild it with ppdb build, by --method best or statistical"
     if filters["simpler"] and database.paraphrases(phrase, 1, lang, min_score=filters["min_score"]):
         return f"no paraphrase of {shown} is simpler than it; leave out --simpler to see them all"
     if database.paraphrases(phrase, 1, lang, min_score=0, all_registers=True):

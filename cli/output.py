@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Sequence
 
+from ppdb.io.exchange import tsv_line
 from ppdb.records import Detail
 from ppdb.text import json_line, printable, width
 
@@ -12,8 +13,7 @@ def note(message: str) -> None:
 
 
 def write_tsv(*fields: object) -> None:
-    texts = (f"{field:.6g}" if isinstance(field, float) else str(field) for field in fields)
-    print("\t".join(map(printable, texts)))
+    print(tsv_line(fields))
 
 
 def write_json(record: object) -> None:

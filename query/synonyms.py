@@ -1,33 +1,67 @@
 """Rules for the synonym filters of Solr and Elasticsearch."""
 
+import re
 from collections.abc import Sequence
+from typing import Any
 
+from ppdb.io import exchange
 from ppdb.lang import boundaries, language
 from ppdb.records import Detail
 
 FORMATS = ("solr", "elasticsearch")
 # Lucene refuses a boost of 0.
 _LEAST_BOOST = 0.001
+_SPECIAL = re.compile(r"[\\,=]|^#")
 
 
-def searchable(lang: str, phrase: str, listed: Sequence[Detail]) -> list[Detail]:
-    """The paraphrases that may widen a search for the phrase."""
-    if not is_search_term(phrase, lang):
-        return []
-    return [item for item in listed if is_search_term(item.text, lang)]
+class Terms:
+    """Which of one language's phrases may be in a rule.
+
+    Mined pairs keep to content words. Pairs that the user wrote in a table are all wanted, if the engine can load them.
+    """
+
+    def __init__(self, lang: str, meta: dict[str, Any], weighted: bool) -> None:
+        self._lang = lang
+        self._weighted = weighted
+        self._are_users = exchange.origin(meta) in (*exchange.TABLE_FORMATS, *exchange.FULL_FORMATS)
+
+    def searchable(self, phrase: str, listed: Sequence[Detail]) -> list[Detail]:
+        """The paraphrases that may widen a search for the phrase."""
+        if not self._allows(phrase):
+            return []
+        return [item for item in listed if self._allows(item.text)]
+
+    @property
+    def reason(self) -> str:
+        """Why the other pairs are left out."""
+        if not self._are_users:
+            return "a phrase has a function word, a number or a symbol"
+        return "the engine can't load a phrase with no letter or digit" + (", or with a |" if self._weighted else "")
+
+    def _allows(self, text: str) -> bool:
+        if not self._are_users:
+            return is_search_term(text, self._lang)
+        # Lucene rejects a whole file for a term that its tokeniser leaves nothing of, and reads a boost after any |.
+        return any(char.isalpha() or char.isdecimal() for char in text) and not (self._weighted and "|" in text)
 
 
 def is_search_term(text: str, lang: str) -> bool:
-    """Lucene rejects a whole file for a term that its tokeniser leaves nothing of. Words need no escapes, either."""
+    """Whether it has only content words."""
     known = language(lang)
     words = text.replace("-", " ").replace("'", " ").split(" ")
     return all(map(boundaries.is_word, words)) and known.is_content(known.key(text))
 
 
 def rule(phrase: str, listed: Sequence[Detail], weighted: bool) -> str:
-    """The phrase is on the right too, or it would stop matching itself.
+    """The phrase is on the right too, or it would stop matching itself."""
+    others = [_escaped(item.text) + (_boost(item.score) if weighted else "") for item in listed]
+    return f"{_escaped(phrase)} => {', '.join([_escaped(phrase), *others])}"
 
-    A boost is the score's square, since both the query and the document must have the sense that the two share.
-    """
-    others = [f"{item.text}|{max(item.score**2, _LEAST_BOOST):.3f}" if weighted else item.text for item in listed]
-    return f"{phrase} => {', '.join([phrase, *others])}"
+
+def _escaped(text: str) -> str:
+    return _SPECIAL.sub(r"\\\g<0>", text)
+
+
+def _boost(score: float) -> str:
+    """The score's square, since both the query and the document must have the sense that the two share."""
+    return f"|{max(score**2, _LEAST_BOOST):.3f}"

@@ -20,6 +20,7 @@ _OTHER_HEADINGS = {"lang": "language", "probability": "score"}
 _RULE = re.compile(r"\[[^\s\]]+,\d+\]")
 _PPDB_SCORE = re.compile(r"(?:^| )PPDB2\.0Score=(?!NA\b)(\S+)")
 _PPDB_PROBABILITY = re.compile(r"(?:^| )(?:-logp\(e2\|e1\)|p\(e\|f\))=(?!NA\b)(\S+)")
+_JSON_OBJECT = re.compile(r'\s*\{\s*"\w*"\s*:')
 _BRACKETS = {"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]", "-lcb-": "{", "-rcb-": "}"}
 _POS = {penn: bit for bit, penn in exchange.PENN.items()} | {"NP": tags.NOUN, "VP": tags.VERB}
 _POS |= {"ADJP": tags.ADJECTIVE, "ADVP": tags.ADVERB}
@@ -35,6 +36,8 @@ class Pair(NamedTuple):
     # Separated by ", ".
     pivots: str = ""
     lang: str = ""
+    # What only a full export has, as `full.pack_stored` gives it.
+    stored: bytes = b""
 
 
 def _fields(line: str, *counts: int) -> list[str]:
@@ -161,6 +164,8 @@ PARSERS: dict[str, Callable[[str], Pair | None]] = {
 
 def detect(line: str) -> str:
     """The format that a line looks like."""
+    if _JSON_OBJECT.match(line):
+        return "jsonl"
     fields = line.split(SEPARATOR)
     if len(fields) < 3 or line.count("\t") == 3:
         return "tsv"

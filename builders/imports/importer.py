@@ -1,9 +1,10 @@
 """`ppdb import`: stream a file into shards, sort them on disk, and write the store."""
 
 import tempfile
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import groupby
+from itertools import count, groupby, repeat
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,14 +14,16 @@ import pyarrow.parquet as pq
 
 from ppdb import catalog, tags
 from ppdb.batching import batches
+from ppdb.builders.imports import full
 from ppdb.builders.imports.formats import detokenized
 from ppdb.builders.imports.reader import PairReader
 from ppdb.builders.pivot import edges
 from ppdb.builders.publish.claim import claiming
 from ppdb.builders.runtime.arrays import Arrays
 from ppdb.builders.runtime.workspace import Stage, Workspace, fingerprint, shard_path
-from ppdb.choices import IMPORT_FORMATS, check_choice, check_count
+from ppdb.choices import check_choice, check_count
 from ppdb.errors import InputError, ResourceError, summary
+from ppdb.io.exchange import FULL_FORMATS, IMPORT_FORMATS
 from ppdb.io.files import StrPath, file_name
 from ppdb.lang import key
 from ppdb.lang.identify import guess_language
@@ -35,7 +38,7 @@ _SHARD_LINES = 100_000
 _MEMORY_MB = 1800
 # A Moses table is pivoted, which could give a phrase any number of paraphrases.
 _MOSES_KEEP = 100
-_COLUMNS = ("lang", "key", "other", "text", "score", "tag", "pivots")
+_COLUMNS = ("lang", "key", "other", "text", "score", "tag", "pivots", "stored", "place")
 
 
 class ImportReport(NamedTuple):
@@ -64,12 +67,12 @@ def import_file(
     encoding: str | None = None,
     progress: bool = False,
 ) -> ImportReport:
-    """Make a database of PPDB 1.0 or 2.0, EhiMerPPDB, JPPDB, a Moses phrase table or our TSV.
+    """Make a database of PPDB 1.0 or 2.0, EhiMerPPDB, JPPDB, a Moses phrase table, a table of pairs or an export.
 
     Args:
         path: The file, which may be compressed. Its lines may come in any order.
         db: Where to write.
-        format: "ppdb", "ehimer", "jppdb", "moses" or "tsv". By default it is detected.
+        format: "ppdb", "ehimer", "jppdb", "moses", "tsv", "csv", "jsonl" or "parquet". By default it is detected.
         lang: The phrases' language, or that of a Moses table's first field. By default it is guessed.
         pivot: The language of a Moses table's second field.
         keep: The most paraphrases stored for a phrase. The default is all, or 100 for a Moses table.
@@ -115,16 +118,33 @@ def import_file(
         signature = (
             f"v:{VERSION}|import:{reader.format}|langs:{'-'.join(languages)}|keep:{keep or 'all'}|inputs:{inputs[:8]}"
         )
-        meta = {
-            "signature": signature,
-            "inputs": inputs,
-            "method": "import",
-            "sources": [source._asdict()],
-            "corpora": [],
-        }
+        meta = {"method": "import", "corpora": [], **_carried(reader, list(languages))}
+        meta |= {"signature": signature, "inputs": inputs, "sources": [*meta.get("sources", ()), source._asdict()]}
         with space.timed("store"):
             sizes = write_store(target.resolve(), meta, languages)["languages"]
     return ImportReport(target, reader.format, reader.lines, dict(reader.skipped), reader.malformed, sizes)
+
+
+def _carried(reader: PairReader, languages: list[str]) -> dict[str, Any]:
+    """What a full export says of the database that it came from."""
+    if reader.format not in FULL_FORMATS:
+        return {}
+    if undescribed := [lang for lang in languages if lang not in reader.descriptions]:
+        warnings.warn(
+            f'no row of {reader.name} for {", ".join(undescribed)} has "database", so the credits and the cut of its '
+            "source are unknown; if it is an export, keep each language's first row",
+            stacklevel=3,
+        )
+    described = full.merge_descriptions(list(reader.descriptions.values()), reader.name)
+    if not reader.has_senses and described.get("method", "import") != "import":
+        # A reader takes any built database of today's format to have senses.
+        described["method"] = "import"
+        warnings.warn(
+            f"{reader.name} has no senses, as an export of an older database hasn't, so augment may choose otherwise; "
+            "rebuild that database, and export it again",
+            stacklevel=3,
+        )
+    return described
 
 
 @contextmanager
@@ -140,9 +160,11 @@ def _sorting_folder(target: Path) -> Iterator[Path]:
 
 def _write_shards(space: Workspace, folder: Path, reader: PairReader, default: str) -> dict[str, Any]:
     languages: dict[str, None] = {}
+    # Only a full export's order means anything: it ranks the paraphrases whose scores are equal.
+    places = count() if reader.format in FULL_FORMATS else repeat(0)
     for number, pairs in enumerate(batches(space.bar(reader, "read", unit=" pairs"), _SHARD_LINES)):
         rows = []
-        for phrase, paraphrase, score, tag, pivots, lang in pairs:
+        for phrase, paraphrase, score, tag, pivots, lang, stored in pairs:
             if lang:
                 phrase, paraphrase = clean(phrase), clean(paraphrase)
             else:
@@ -153,7 +175,7 @@ def _write_shards(space: Workspace, folder: Path, reader: PairReader, default: s
                 reason = "same as the phrase" if found == other else f"empty, or over {MAX_KEY_BYTES} bytes"
                 reader.skipped[reason] += 1
             else:
-                rows.append((lang, found, other, paraphrase, score, tag, pivots))
+                rows.append((lang, found, other, paraphrase, score, tag, pivots, stored, next(places)))
                 languages[lang] = None
         if rows:
             pq.write_table(pa.table(dict(zip(_COLUMNS, zip(*rows)))), shard_path(folder, number))
@@ -162,15 +184,21 @@ def _write_shards(space: Workspace, folder: Path, reader: PairReader, default: s
 
 def _records(space: Workspace, stage: Stage, lang: str, keep: int | None) -> Iterator[Record]:
     """A pair that repeats, as under several of PPDB's labels, keeps its best score and all its parts of speech."""
-    query = f"SELECT * EXCLUDE lang FROM shards WHERE lang = '{lang}' ORDER BY key, score DESC, text, tag, pivots"
+    order = "key, score DESC, place, text, tag, pivots"
+    query = f"SELECT * EXCLUDE (lang, place) FROM shards WHERE lang = '{lang}' ORDER BY {order}"
     for found, rows in groupby(space.bar(space.rows(query, stage.shards()), "store", unit=" pairs"), itemgetter(0)):
         listed: dict[str, Listed] = {}
-        for _, other, text, score, tag, pivots in rows:
+        weight, opposites = 0, None
+        for _, other, text, score, tag, pivots, packed in rows:
             if other in listed:
                 listed[other] = listed[other]._replace(tag=listed[other].tag | tag & tags.ANY_POS)
             elif keep is None or len(listed) < keep:
                 listed[other] = Listed(text, min(max(score, 0), 1), tag, pivots=pivots.split(", ") if pivots else ())
-        yield pack(found, 0, list(listed.values()))
+                if packed:
+                    stored = full.unpack_stored(packed)
+                    listed[other] = Listed(text, listed[other].score, tag, *stored.details)
+                    weight, opposites = max(weight, stored.phrase_frequency), opposites or stored.opposites
+        yield pack(found, weight, list(listed.values()))._replace(opposites=opposites)
 
 
 def _pivoted(space: Workspace, reader: PairReader, lang: str, pivot: str, keep: int) -> dict[str, Contents]:

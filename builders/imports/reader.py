@@ -4,20 +4,30 @@ import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, tee
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from ppdb.builders.imports import formats
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ppdb.builders.imports import formats, full
 from ppdb.builders.imports.formats import Pair
-from ppdb.errors import InputError
-from ppdb.io.files import StrPath, label
+from ppdb.errors import InputError, summary
+from ppdb.io import exchange
+from ppdb.io.archives import seekable
+from ppdb.io.arrivals import is_live
+from ppdb.io.files import STDIN, StrPath, is_url, label, open_bytes
+from ppdb.io.json_lines import parse_object
 from ppdb.io.lines import read_lines, sample
 from ppdb.io.tables import split_rows
-from ppdb.io.text_forms import CSV, SEMICOLONS, SEPARATORS, text_form
+from ppdb.io.text_forms import CSV, SEMICOLONS, SEPARATORS, TSV, text_form
 
 T = TypeVar("T")
 _SAMPLE_LINES = 2000
 # A header may have a title above it, of at most this many rows.
 _TITLE_ROWS = 5
+# With the first byte of a page's header, since a phrase may begin with PAR1.
+_PARQUET_START = b"PAR1\x15"
+_PARQUET_BATCH = 10_000
 
 
 class PairReader:
@@ -30,18 +40,54 @@ class PairReader:
         self.skipped = Counter[str]()
         self.malformed = list[str]()
         self.digest = hashlib.sha256()
+        # A full export's descriptions of its database, by language.
+        self.descriptions: dict[str, dict[str, Any]] = {}
+        # Whether any row of a full export has a sense, as those of formats 1 and 2 and of imports don't.
+        self.has_senses = False
+        if style == "parquet" or (style is None and _is_parquet(path)):
+            self.format = "parquet"
+            self._rest = self._parsed(self._parquet_rows(path), self._parse_row)
+        else:
+            self._rest = self._text_pairs(path, style, encoding)
+        self.sample = sample(self._rest, _SAMPLE_LINES, lambda pair: len(pair.phrase) + len(pair.paraphrase))
+
+    def _text_pairs(self, path: StrPath, style: str | None, encoding: str | None) -> Iterator[Pair]:
+        """Sets the format."""
         lines, ahead = tee(self._tallied(read_lines(path, encoding)))
         first = sample(filter(str.strip, ahead), _SAMPLE_LINES)
         if not first:
             raise InputError(f"{self.name} is empty; give a file with a paraphrase pair on each line")
         self.format = style or Counter(map(formats.detect, first)).most_common(1)[0][0]
-        if self.format == "tsv":
-            form = text_form(path, first, alone=True)
-            separator = SEPARATORS[form] if form in (CSV, SEMICOLONS) else "\t"
-            self._rest = self._parsed(self._data_rows(split_rows(lines, separator, path)), formats.parse_cells)
-        else:
-            self._rest = self._parsed(self._data_lines(lines, first[0]), formats.PARSERS[self.format])
-        self.sample = sample(self._rest, _SAMPLE_LINES, lambda pair: len(pair.phrase) + len(pair.paraphrase))
+        if self.format == "jsonl":
+            filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
+            return self._parsed(filled, lambda line: self._parse_row(parse_object(line)))
+        if self.format not in exchange.TABLE_FORMATS:
+            return self._parsed(self._data_lines(lines, first[0]), formats.PARSERS[self.format])
+        form = text_form(path, first, alone=True)
+        if form not in (CSV, SEMICOLONS):
+            form = CSV if self.format == "csv" else TSV
+        return self._parsed(self._data_rows(split_rows(lines, SEPARATORS[form], path)), formats.parse_cells)
+
+    def _parquet_rows(self, path: StrPath) -> Iterator[tuple[int, dict[str, Any]]]:
+        with open_bytes(path) as stream, seekable(stream) as file:
+            for block in iter(lambda: file.read(1 << 20), b""):
+                self.digest.update(block)
+            try:
+                for batch in pq.ParquetFile(file).iter_batches(_PARQUET_BATCH, use_threads=False):
+                    for row in batch.to_pylist():
+                        self.lines += 1
+                        yield self.lines, row
+            except (pa.ArrowException, ValueError) as error:
+                raise InputError(f"{self.name} is damaged ({summary(error)}); copy or export it again") from None
+
+    def _parse_row(self, row: dict[str, Any] | None) -> Pair:
+        if row is None:
+            raise ValueError("not a JSON object")
+        pair = full.parse_row(row)
+        if row.get("database"):
+            self.descriptions[pair.lang] = full.parse_description(row["database"])
+        self.has_senses |= row.get("sense") is not None
+        return pair
 
     def __iter__(self) -> Iterator[Pair]:
         return chain(self.sample, self._rest)
@@ -106,9 +152,17 @@ class PairReader:
                 self._refuse(number, "a phrase is empty")
 
     def _refuse(self, number: int, cause: str) -> None:
-        message = f"{self.name}, line {number}: {cause}"
+        message = f"{self.name}, {'row' if self.format == 'parquet' else 'line'} {number}: {cause}"
         if not self.skip_malformed:
             raise InputError(f"{message} (read as {self.format}); mend it, or give --format or --skip-malformed")
         self.skipped["malformed"] += 1
         if len(self.malformed) < 20:
             self.malformed.append(message)
+
+
+def _is_parquet(path: StrPath) -> bool:
+    """A stream can be read only once, so it goes by its name alone."""
+    if path == STDIN or is_url(path) or is_live(path):
+        return exchange.format_named(label(path)) == "parquet"
+    with open_bytes(path) as stream:
+        return stream.peek(len(_PARQUET_START)).startswith(_PARQUET_START)

@@ -1,6 +1,11 @@
 import json
 
+import pytest
+
+import ppdb
+from ppdb import extras
 from tests import samples
+from tests.ppdb.test_released_formats import unpacked
 
 
 def test_the_three_formats_agree(run, built):
@@ -35,3 +40,41 @@ def test_info(run, built, db):
     info = json.loads(run("info", "--db", built, "--format", "jsonl").stdout)
     assert info["languages"]["en"]["phrases"] == len(list(db.phrases("en")))
     assert f"ja-en: {len(set(samples.sentence_pairs()))} pairs" in run("info", "--db", built).stdout
+
+
+UNLABELLED = {
+    "tsv": "en\tcar\tauto\t0.5",
+    "ppdb": "[NN] ||| car ||| auto ||| p(e|f)=1 ||| 0-0",
+}
+
+
+@pytest.mark.parametrize("kind", [1, 2, 3, *UNLABELLED])
+def test_a_file_with_no_entailment_labels_says_so_once(tmp_path, run, kind):
+    if kind in UNLABELLED:
+        path = ppdb.import_file(samples.write_lines(tmp_path / "in", [UNLABELLED[kind]]), tmp_path / "x.ppdb").path
+    else:
+        path = unpacked(tmp_path, kind)
+    for words in (["query", "car"], ["query", "--format", "jsonl"], ["export"]):
+        result = run(*words, "--entailment", "Equivalence", "--db", path, input="car\nbig\n")
+        assert result.stderr.count("has no entailment labels") == 1 and "loosen" not in result.stderr
+
+
+def test_a_file_with_labels_blames_the_filter(tmp_path, run, built):
+    labelled = samples.write_lines(tmp_path / "in", [UNLABELLED["ppdb"] + " ||| Equivalence"])
+    for path in (built, ppdb.import_file(labelled, tmp_path / "x.ppdb").path):
+        assert "loosen" in run("query", "car", "--entailment", "Exclusion", "--db", path).stderr
+
+
+def test_a_lines_second_column_is_its_context(run, built):
+    words = ["query", "--db", built, "--format", "tsv"]
+    sentence = "She parked the car outside."
+    ranked, listed = run(*words, "car", "--context", sentence).stdout, run(*words, "car").stdout
+    result = run(*words, input=f"car\t{sentence}\ncar\t17\ncar\tcarpet\n")
+    assert ranked != listed and result.stdout == ranked + listed + listed
+    assert result.stderr.count("second column is ignored") == 1
+
+
+def test_without_the_model_a_second_column_costs_no_answer(run, built, monkeypatch):
+    monkeypatch.setitem(extras._MODULES, "neural", ("not_installed",))
+    result = run("query", "--db", built, "--format", "tsv", "-k", 1, input="car\tMy car.\n" * 2)
+    assert result.stdout.count("automobile") == 2 and result.stderr.count("'neural' extra") == 1

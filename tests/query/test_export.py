@@ -1,3 +1,4 @@
+import csv
 import json
 import shutil
 
@@ -9,6 +10,9 @@ from benchmarks.search import JARS, search
 from ppdb.store.writer import Contents, Listed, pack, write_store
 from tests.samples import write_lines
 
+needs_lucene = pytest.mark.skipif(
+    len(JARS) < 3 or not shutil.which("java"), reason="needs a JDK and Debian's liblucene8-java"
+)
 AWKWARD = ["=1+1", "'=x", "@a", "-b", "a ||| b", "x, y", "p => q", "back\\slash", "#hash", "[np,1]", '"q"']
 
 
@@ -25,7 +29,7 @@ def pairs(db, lang="en"):
     return {(phrase, *item) for phrase in db.phrases(lang) for item in db.paraphrases(phrase, None, lang, min_score=0)}
 
 
-@pytest.mark.parametrize("style", ["tsv", "ehimer", "ppdb"])
+@pytest.mark.parametrize("style", ["tsv", "csv", "jsonl", "parquet", "ehimer", "ppdb"])
 def test_export_and_import_keep_pairs_and_scores(tmp_path, db, awkward, style):
     for source, lang in ((db, "en"), (db, "ja"), (awkward, "en")):
         assert ppdb.export(source, tmp_path / "out.xz", style, lang=lang) == len(pairs(source, lang))
@@ -69,8 +73,15 @@ def test_nlpaug_reads_the_ppdb_format(tmp_path, db):
 
 
 def imported(folder, lang, rows):
-    lines = [f"{lang}\t{phrase}\t{other}\t{score}" for phrase, other, score in rows]
-    return ppdb.open(ppdb.import_file(write_lines(folder / f"{lang}.tsv", lines), folder / f"{lang}.ppdb").path)
+    """As mined pairs, from a research database."""
+    path = write_lines(folder / f"{lang}.txt", [f"{phrase} ||| {other} ||| {score}" for phrase, other, score in rows])
+    return ppdb.open(ppdb.import_file(path, folder / f"{lang}.ppdb", lang=lang).path)
+
+
+def own(folder, lang, pairs):
+    """As the user's own pairs, from a table."""
+    path = write_lines(folder / "own.tsv", [f"{lang}\t{phrase}\t{other}\t0.9" for phrase, other in pairs])
+    return ppdb.import_file(path, folder / "own.ppdb").path
 
 
 ENGLISH = [
@@ -121,7 +132,7 @@ def test_mutual_pairs_and_weights(tmp_path, refused):
     assert "only Solr" in refused("export", "--db", db.info()["path"], "--format", "elasticsearch", "--weights")
 
 
-@pytest.mark.skipif(len(JARS) < 3 or not shutil.which("java"), reason="needs a JDK and Debian's liblucene8-java")
+@needs_lucene
 @pytest.mark.parametrize(
     "lang, rows, query, documents",
     [
@@ -136,3 +147,53 @@ def test_lucene_finds_a_synonym_under_the_documented_analysers(tmp_path, lang, r
         ppdb.export(db, tmp_path / name, "solr", weights=weights)
     found = search(lang, tmp_path, dict(zip("abc", documents)), {"query": query}, files)
     assert found == {name: {"query": ["a", "b"]} for name in files}
+
+
+SHOP = [("diy", "do it yourself"), ("can", "tin"), ("ps5", "playstation 5"), ("c++", "cpp"), ("#1", "a, b => c\\d")]
+UNLOADABLE = [("and", "&"), ("++", "increment")]
+
+
+def test_the_users_own_pairs_are_all_rules_unless_the_engine_cannot_load_them(tmp_path, run):
+    result = run("export", "--db", own(tmp_path, "en", SHOP + UNLOADABLE), "--format", "solr")
+    assert result.stdout.splitlines() == [
+        r"\#1 => \#1, a\, b \=> c\\d",
+        "c++ => c++, cpp",
+        "can => can, tin",
+        "diy => diy, do it yourself",
+        "ps5 => ps5, playstation 5",
+    ]
+    assert "2 left out: the engine can't load" in result.stderr
+
+
+def test_mined_pairs_that_are_no_rules_are_counted_even_after_a_full_export(tmp_path, run):
+    ppdb.export(imported(tmp_path, "en", ENGLISH), tmp_path / "all.jsonl")
+    again = ppdb.import_file(tmp_path / "all.jsonl", tmp_path / "again.ppdb").path
+    for path in (tmp_path / "en.ppdb", again):
+        assert "5 left out: a phrase has a function word" in run("export", "--db", path, "--format", "solr").stderr
+
+
+@needs_lucene
+@pytest.mark.parametrize("lang", ["en", "ja"])
+def test_lucene_loads_the_users_own_pairs(tmp_path, lang):
+    odd = [("tv", text) for text in [*AWKWARD, "a|b", "~", "★", "ジョン・スミス", "(株)", "🙂", "x" * 300]]
+    db = ppdb.open(own(tmp_path, lang, SHOP + UNLOADABLE + odd))
+    files = {"plain": False, "weighted": True} if lang == "en" else {"plain": False}
+    for name, weights in files.items():
+        ppdb.export(db, tmp_path / name, "solr", weights=weights)
+    found = search(lang, tmp_path, {"a": "playstation 5", "b": "sofa"}, {"query": "ps5"}, files)
+    assert found == {name: {"query": ["a"]} for name in files}
+
+
+def test_a_csv_name_gives_csv_that_imports(tmp_path, awkward):
+    ppdb.export(awkward, tmp_path / "out.csv")
+    with open(tmp_path / "out.csv", newline="") as file:
+        rows = list(csv.reader(file))
+    assert {len(row) for row in rows} == {4} and ["en", "x, y", "'=1+1", "0.5"] in rows
+    assert pairs(ppdb.open(ppdb.import_file(tmp_path / "out.csv", tmp_path / "x.ppdb").path)) == pairs(awkward)
+
+
+@pytest.mark.parametrize("more", [[], ["--one-line"]])
+def test_no_cell_of_a_lookup_is_a_formula(awkward, run, more):
+    words = ["query", "--db", awkward.info()["path"], "--format", "tsv", *more]
+    cells = run(*words, input="=1+1\n@a\n").stdout.replace("\n", "\t").split("\t")
+    assert "'=1+1" in cells and not [cell for cell in cells if cell.startswith(tuple('=+-@"'))]

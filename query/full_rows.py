@@ -1,0 +1,97 @@
+"""The rows of a JSON Lines or Parquet export, from which an import can make the database again."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, BinaryIO, NamedTuple
+
+from ppdb import extras, tags
+from ppdb.batching import batches
+from ppdb.errors import InputError
+from ppdb.io import exchange
+from ppdb.query.lookup.stores import Stores
+from ppdb.records import Detail
+from ppdb.store.reader import OPPOSITES
+from ppdb.text import json_line
+
+_ROW_GROUP = 100_000
+
+
+class Exported(NamedTuple):
+    """A phrase, with those of its paraphrases that are written."""
+
+    lang: str
+    phrase: str
+    listed: list[Detail]
+
+
+def full_rows(stores: Stores, exported: Iterable[Exported], all_registers: bool) -> Iterator[dict[str, Any]]:
+    """Every row is a pair, so that any tool can load the file as a table.
+
+    What belongs to the phrase is repeated in each of its rows, so that any of them can be deleted. The database's
+    description is too long for that, and is in each language's first row.
+    """
+    described = set()
+    for lang, phrase, listed in exported:
+        entry = stores.entry(lang, phrase)
+        on_request = {text for text, tag in zip(entry.texts, entry.tags) if tag & tags.ON_REQUEST}
+        opposites = [one for one in _opposites(stores, lang, phrase) if all_registers or not one["on_request"]]
+        for item in listed:
+            fields = item._asdict()
+            yield {
+                "lang": lang,
+                "phrase": phrase,
+                "paraphrase": fields.pop("text"),
+                **fields,
+                "on_request": item.text in on_request,
+                "phrase_frequency": entry.weight,
+                "opposites": opposites,
+                "database": "" if lang in described else _description(stores.meta(lang)),
+            }
+            described.add(lang)
+
+
+def _opposites(stores: Stores, lang: str, phrase: str) -> Iterator[dict[str, Any]]:
+    store = stores.by_language[lang]
+    stored = store.get(OPPOSITES, lang, phrase) if store.cut else None
+    for text, tag, frequency in zip(*stored or ()):
+        yield {
+            "text": text,
+            "pos": tags.names(tag, tags.PARTS_OF_SPEECH),
+            "register": tags.names(tag, tags.REGISTERS),
+            "on_request": bool(tag & tags.ON_REQUEST),
+            "frequency": frequency,
+        }
+
+
+def _description(meta: dict[str, Any]) -> str:
+    """As JSON text in a column, since a data frame that is edited and saved loses a Parquet file's metadata."""
+    travelling = {name: value for name, value in meta.items() if name not in exchange.FILE_FACTS}
+    return json_line(travelling | {"origin": exchange.origin(meta)})
+
+
+def write_parquet(file: BinaryIO, rows: Iterable[dict[str, Any]], credits: list[str]) -> None:
+    extras.require("build", "writing Parquet")
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    if file.isatty():
+        raise InputError("Parquet can't be shown on a terminal; give --output a file name")
+    text, number, whole, flag, texts = pa.string(), pa.float64(), pa.int64(), pa.bool_(), pa.list_(pa.string())
+    opposite = pa.struct({"text": text, "pos": texts, "register": texts, "on_request": flag, "frequency": whole})
+    columns = {
+        **dict.fromkeys(("lang", "phrase", "paraphrase"), text),
+        "score": number,
+        **dict.fromkeys(("pos", "register"), texts),
+        "entailment": text,
+        **dict.fromkeys(("statistical", "neural", "dictionary"), number),
+        "pivots": texts,
+        "counts": pa.list_(whole),
+        **dict.fromkeys(("sense", "frequency"), whole),
+        **dict.fromkeys(("is_lemma", "on_request"), flag),
+        "phrase_frequency": whole,
+        "opposites": pa.list_(opposite),
+        "database": text,
+    }
+    schema = pa.schema(columns, {"credits": "\n".join(credits)})
+    with pq.ParquetWriter(file, schema) as writer:
+        for some in batches(rows, _ROW_GROUP):
+            writer.write_table(pa.Table.from_pylist(some, schema))
