@@ -39,13 +39,13 @@ _REGISTERS = {
 def recognise(file: Candidate) -> Dictionary | None:
     if not file.mostly(lambda line: _ENTRY.fullmatch(line.strip())):
         return None
-    terms = terms_in(file.lines)
+    terms = _terms_in(file.lines)
     # Older releases have an older version of the licence.
     licence = licence_in(terms) if "Creative Commons" in terms else LICENCE
     return Dictionary(FORMAT, (file.path,), file.encoding, LANGUAGES, CREDIT, licence, terms)
 
 
-def terms_in(lines: Iterable[str]) -> str:
+def _terms_in(lines: Iterable[str]) -> str:
     """The comments at the head of the file, without those for programs."""
     head = takewhile(lambda line: line.startswith("#"), lines)
     return "\n".join(line[1:].strip() for line in head if not line.startswith("#!")).strip()

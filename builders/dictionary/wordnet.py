@@ -88,14 +88,14 @@ def recognise(file: Candidate) -> Dictionary | None:
         files.append(path)
     if file.path != files[0]:
         return None
-    terms = terms_in(file.lines)
+    terms = _terms_in(file.lines)
     release = _RELEASE.search(terms)
     # Other wordnets have this format too.
     credit, licence = (CREDIT, f"WordNet Release {release[1]} licence") if release else ("", licence_in(terms))
     return Dictionary(FORMAT, tuple(files), file.encoding, (LANGUAGE,), credit, licence, terms)
 
 
-def terms_in(lines: Iterable[str]) -> str:
+def _terms_in(lines: Iterable[str]) -> str:
     """The licence at the head of any of FILES, whose lines are indented and numbered."""
     head = takewhile(lambda line: line.startswith(" "), lines)
     return "\n".join(line.strip().partition(" ")[2] for line in head).strip()
