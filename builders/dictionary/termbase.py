@@ -31,12 +31,8 @@ def calls(dictionary: Dictionary, stored: list[str]) -> Iterator[tuple[Any, ...]
 
 
 def find_edges(senses: list[Sense], stored: list[str]) -> Iterator[Edge]:
-    """The pairs of approved terms are left out, since the corpus or table has them."""
     for sense in senses:
-        for edge in sense_edges(sense, stored):
-            _, _, src_tag, _, _, trg_tag, channel, _ = edge
-            if channel == edges.SENSE or (src_tag | trg_tag) & edges.UNLISTED:
-                yield edge
+        yield from sense_edges(sense, stored)
 
 
 def _concepts(dictionary: Dictionary) -> Iterator[tbx.Concept]:
@@ -61,7 +57,8 @@ def _senses(dictionary: Dictionary) -> Iterator[Sense]:
 
     def terms(concept: tbx.Concept, lang: str) -> list[Term]:
         barred = [text for text in concept.deprecated.get(lang, []) if (lang, fold(text)) not in approved]
-        return [Term(text) for text in concept.approved.get(lang, [])] + [Term(text, edges.UNLISTED) for text in barred]
+        allowed = [Term(text) for text in concept.approved.get(lang, [])]
+        return allowed + [Term(text, edges.UNLISTED) for text in barred]
 
     for concept in _concepts(dictionary):
         if concept.deprecated:
