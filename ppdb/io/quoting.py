@@ -1,11 +1,11 @@
-"""Whether a TSV's quotes are a spreadsheet's, which wrap a cell, or the text's own.
+"""A table's quotes, and whether a TSV's are a spreadsheet's, which wrap a cell, or the text's own.
 
 A spreadsheet wraps every cell that holds a quote, and doubles that quote, so one quote anywhere else rules it out.
 A cell such as "Hello, Tom." could be either, and is text unless its neighbours show otherwise.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 QUOTED = re.compile(r'"[^"]*+(?:""[^"]*+)*+"')
 
@@ -26,6 +26,19 @@ def quote(text: str) -> str:
 def unquote(cell: str) -> str:
     """A cell that isn't properly wrapped stays as it is."""
     return cell[1:-1].replace('""', '"') if QUOTED.fullmatch(cell) else cell
+
+
+def without_padding(lines: Iterable[str], separator: str) -> Iterator[str]:
+    """A CSV's lines without the spaces that people type around a quoted cell, which `csv` would take for its text."""
+    quoted_cell = re.compile(rf'(?<![^{separator}]) *+("[^"]*+(?:""[^"]*+)*+)(?:(") *+(?={separator}|$)|$)')
+    is_open = False
+    for line in lines:
+        if '"' in line:
+            # A line that goes on with an open cell is read as if the cell began there.
+            reopened = '"' * is_open + line
+            line = quoted_cell.sub(r"\1\2", reopened)[is_open:]
+            is_open = any(not closing for _, closing in quoted_cell.findall(reopened))
+        yield line
 
 
 def unquote_evident(cells: list[str]) -> list[str]:

@@ -31,7 +31,7 @@ def split_rows(lines: Iterable[str], separator: str, path: StrPath) -> Iterator[
     elif separator == "\t":
         rows = _tsv_rows(iter(lines), path)
     else:
-        rows = _csv_rows(lines, separator, path)
+        rows = _csv_rows(quoting.without_padding(lines, separator), separator, path)
     for number, row in rows:
         if len(row) > MAX_FIELDS:
             raise too_wide(path, number)
@@ -65,7 +65,8 @@ def _tsv_rows(lines: Iterator[str], path: StrPath) -> Iterator[tuple[int, list[s
         if quotes and start == 1 and quoting.wraps_every_cell(block[:_HEAD_LINES]):
             are_wrapped = True
         if quotes and are_wrapped is not False:
-            if quotes % 2:
+            # Only a quote that opens a cell is worth waiting for more lines.
+            if quotes % 2 and not quoting.has_stray_quote([*block, '"']):
                 block += sample(_rest_of_cell(lines), _BLOCK_LINES)
             can_be_wrapped = not quoting.has_stray_quote(block)
             if are_wrapped is None and not can_be_wrapped:

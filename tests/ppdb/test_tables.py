@@ -95,3 +95,20 @@ def test_a_line_may_reach_the_limit_but_not_pass_it(tmp_path, start, end):
     path.write_bytes((start + "a" * (MAX_LINE + 1) + end).encode())
     with pytest.raises(ppdb.Error, match="line 1: over 4,194,304"):
         list(read_lines(path))
+
+
+@pytest.mark.parametrize("separator", ",;")
+def test_spaces_around_a_quoted_cell_are_not_its_text(separator):
+    chance = random.Random(0)
+    rows = [["".join(chance.choices(f'a {separator}"\n', k=5)) for _ in "abc"] for _ in range(500)]
+
+    def padded(cell):
+        return " " * chance.randrange(3) + '"' + cell.replace('"', '""') + '"' + " " * chance.randrange(2)
+
+    text = "\n".join(separator.join(map(padded, row)) for row in rows)
+    assert [row for _, row in split_rows(text.split("\n"), separator, "x")] == rows
+
+
+def test_a_quote_within_a_csv_cell_is_its_text():
+    lines = ['1, "Hi" he said, 12" disc', '2, a, "b, c"']
+    assert [row for _, row in split_rows(lines, ",", "x")] == [["1", ' "Hi" he said', ' 12" disc'], ["2", " a", "b, c"]]
