@@ -1,7 +1,9 @@
 """The callable that rewrites sentences."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import zip_longest
+from operator import index
 from random import Random
 from typing import TYPE_CHECKING, Any, overload
 
@@ -10,11 +12,11 @@ from ppdb.batching import batches
 from ppdb.choices import check_count
 from ppdb.errors import InputError
 from ppdb.lang import language
-from ppdb.lang.records import Place
 from ppdb.query.augment.choice import Chooser, Sentence
-from ppdb.query.augment.editing import Edit, Option, Rewritten, applied, draw
+from ppdb.query.augment.editing import Edit, Option, Passage, Rewritten, Span, applied, draw
 from ppdb.query.augment.protection import Protected, Protection
 from ppdb.query.augment.tagged import RewrittenTokens, Tagged
+from ppdb.query.augment.tokens import as_sentence
 from ppdb.query.lookup.database import Database, stores_of
 
 if TYPE_CHECKING:
@@ -106,16 +108,30 @@ class Augmenter:
         results = [copies[0].text if n is None else [copy.text for copy in copies] for copies in found]
         return results if is_batch else results[0]
 
-    def rewrite(self, text: str, epoch: int = 0) -> Rewritten:
-        """Rewrite the sentence `text`, and say what changed. Another `epoch` gives another choice.
+    def rewrite(self, text: str, epoch: int = 0, *, keep: Iterable[Span] = ()) -> Rewritten:
+        """Rewrite a sentence, and say what changed.
 
-        >>> ppdb.Augmenter(db, min_score=0.7).rewrite("The house was creepy.").edits
+        Args:
+            text: The sentence.
+            epoch: Another one gives another choice.
+            keep: The start and end of each span to leave alone. The result's `moved` says where they now are.
+
+        >>> augment = ppdb.Augmenter(db, min_score=0.7)
+        >>> augment.rewrite("The house was creepy.").edits
         [Edit(start=14, end=20, old='creepy', new='weird', score=0.75)]
+        >>> augment.rewrite("The house was creepy.", keep=[(14, 20)]).edits
+        []
         """
-        return next(self.rewrite_many([text], epoch))[0]
+        return next(self.rewrite_many([text], epoch, keep=[keep]))[0]
 
     def rewrite_many(
-        self, texts: Iterable[str], epoch: int = 0, *, n: int = 1, distinct: bool = False
+        self,
+        texts: Iterable[str],
+        epoch: int = 0,
+        *,
+        n: int = 1,
+        distinct: bool = False,
+        keep: Iterable[Iterable[Span]] | None = None,
     ) -> Iterator[list[Rewritten]]:
         """Yield a list of rewrites for each sentence. A model reads them in batches, and each only once.
 
@@ -124,6 +140,7 @@ class Augmenter:
             epoch: Another one gives other choices.
             n: How many rewrites of each.
             distinct: Give only rewrites that differ from the sentence and from each other, so perhaps fewer.
+            keep: For each sentence, the spans to leave alone.
 
         >>> augment = ppdb.Augmenter(db, min_score=0.7)
         >>> [len(found) for found in augment.rewrite_many(["The house was creepy.", "No."], n=3, distinct=True)]
@@ -132,10 +149,7 @@ class Augmenter:
         check_count("n", n, 1)
         if isinstance(texts, str):
             raise InputError("rewrite_many takes several sentences; give a list, or call rewrite")
-        for batch in batches(texts, BATCH_SENTENCES):
-            sentences = [self._sentence(text, self._language(text)) for text in batch]
-            for sentence, options in zip(sentences, self._options(sentences)):
-                yield self._copies(sentence, options, epoch, n, distinct)
+        yield from rewrite_passages(self, _passages(texts, keep), epoch, n, distinct)
 
     def rewrite_tokens(
         self, tokens: Sequence[str], tags: Sequence[str] | None = None, epoch: int = 0, *, inside_spans: bool = False
@@ -143,7 +157,7 @@ class Augmenter:
         """Rewrite a tokenised sentence, and keep its tags in step.
 
         Args:
-            tokens: The sentence.
+            tokens: The sentence. If it has one character a token, so has the result.
             tags: A BIO tag for each token. The default is O for all.
             epoch: Another one gives another choice.
             inside_spans: Rewrite within a tagged span too.
@@ -153,9 +167,9 @@ class Augmenter:
         >>> rewritten.tokens, rewritten.tags
         (['Kyoto', 'was', 'weird', '.'], ['B-LOC', 'O', 'O', 'O'])
         """
-        lang = self._language(" ".join(tokens))
+        lang = self._language(as_sentence(tokens))
         tagged = Tagged(tokens, tags, language(lang), inside_spans)
-        sentence = self._sentence(tagged.text, lang, tagged.may_change)
+        sentence = self._sentence(tagged.passage, lang)
         (options,) = self._options([sentence])
         return tagged.rewritten(self._edits(sentence, options, str(epoch)))
 
@@ -164,11 +178,11 @@ class Augmenter:
             raise InputError(f"a sentence must be a string, not {type(text).__name__}; decode or convert it first")
         return self._lang or stores_of(self._db).language_of_text(text)
 
-    def _sentence(self, text: str, lang: str, may_change: Callable[[Place], bool] = lambda place: True) -> Sentence:
-        barred = self._protection.offsets(text)
-        return Sentence(
-            text, lang, lambda place: barred.isdisjoint(range(place.start, place.end)) and may_change(place)
-        )
+    def _sentence(self, passage: Passage, lang: str) -> Sentence:
+        barred = self._protection.offsets(passage.text, language(lang))
+        for span in passage.keep:
+            barred.update(_offsets_of(span, passage.text))
+        return Sentence(passage.text, lang, barred, passage.allows)
 
     def _options(self, sentences: Sequence[Sentence]) -> list[list[Option]]:
         """What may stand at each place of each sentence."""
@@ -182,7 +196,7 @@ class Augmenter:
         if self._contextual:
             proposed = self._judge.proposed(sentences, self._chooser, self._chooser.min_score)
             options = [own + others for own, others in zip(options, proposed)]
-        return options
+        return [sentence.permitted(own) for sentence, own in zip(sentences, options)]
 
     def _copies(self, sentence: Sentence, options: list[Option], epoch: int, n: int, distinct: bool) -> list[Rewritten]:
         rounds = [str(epoch * n + copy) for copy in range(n)]
@@ -200,3 +214,34 @@ class Augmenter:
     def _edits(self, sentence: Sentence, options: list[Option], round_name: str) -> list[Edit]:
         chance = Random(f"{self._seed}\t{round_name}\t{sentence.text}".encode("utf-8", "replace"))
         return draw(sentence.text, language(sentence.lang), options, self._rate, chance, self._contextual)
+
+
+def rewrite_passages(
+    augmenter: Augmenter, passages: Iterable[Passage], epoch: int, n: int, distinct: bool
+) -> Iterator[list[Rewritten]]:
+    """`Augmenter.rewrite_many`, for the texts of a file, whose labels may forbid some edits."""
+    for batch in batches(passages, BATCH_SENTENCES):
+        sentences = [augmenter._sentence(passage, augmenter._language(passage.text)) for passage in batch]
+        for sentence, options in zip(sentences, augmenter._options(sentences)):
+            yield augmenter._copies(sentence, options, epoch, n, distinct)
+
+
+def _passages(texts: Iterable[str], keep: Iterable[Iterable[Span]] | None) -> Iterator[Passage]:
+    if keep is None:
+        yield from map(Passage, texts)
+        return
+    missing: Any = object()
+    for text, spans in zip_longest(texts, keep, fillvalue=missing):
+        if text is missing or spans is missing or not isinstance(spans, Iterable):
+            raise InputError("keep doesn't match the sentences; give one list of spans for each")
+        yield Passage(text, list(spans))
+
+
+def _offsets_of(span: Span, text: str) -> range:
+    try:
+        start, end = map(index, span)
+    except (TypeError, ValueError):
+        raise InputError(f"{span!r} is not a span; give keep as a list of (start, end) pairs") from None
+    if not 0 <= start <= end <= len(text):
+        raise InputError(f"the span {start}:{end} is not within its text of {len(text)} characters; check its offsets")
+    return range(start, end)

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from ppdb import tags
 from ppdb.lang import Language, key, language
 from ppdb.lang.records import Place
-from ppdb.query.augment.editing import Option
-from ppdb.query.augment.protection import any_phrase
+from ppdb.query.augment.editing import Edit, Option, edits_for
+from ppdb.query.augment.phrases import Phrases
 from ppdb.query.lookup import entries
 from ppdb.query.lookup.database import Database, stores_of
 from ppdb.records import Detail, Paraphrase
@@ -35,8 +36,21 @@ _UNSAFE = ("Exclusion", "OtherRelated", "Independent")
 class Sentence(NamedTuple):
     text: str
     lang: str
-    # Whether a place may be changed.
-    is_free: Callable[[Place], bool]
+    # The offsets of the characters that must stay.
+    barred: set[int]
+    allows: Callable[[Edit], bool]
+
+    def is_free(self, place: Place | Edit) -> bool:
+        return self.barred.isdisjoint(range(place.start, place.end))
+
+    def permitted(self, options: Iterable[Option]) -> list[Option]:
+        """The options less each paraphrase that would break a label, itself or by an article that must agree."""
+        kept = (Option(place, [one for one in listed if self._permits(place, one)]) for place, listed in options)
+        return [option for option in kept if option.paraphrases]
+
+    def _permits(self, place: Place, paraphrase: Paraphrase) -> bool:
+        edits = edits_for(self.text, language(self.lang), place, paraphrase)
+        return all(self.is_free(edit) and self.allows(edit) for edit in edits)
 
 
 class Chooser:
@@ -44,19 +58,33 @@ class Chooser:
         self, db: Database, min_score: float | None, block: Iterable[tuple[str, str]], add: Mapping[str, Sequence[str]]
     ) -> None:
         self.db, self.min_score = db, min_score
-        # Keys without spaces serve every language. These are dicts so that they pickle in a fixed order.
-        self.blocked = dict.fromkeys(sorted((fold_without_spaces(a), fold_without_spaces(b)) for a, b in block))
+        # These are dicts so that they pickle in a fixed order.
+        self.blocked = dict.fromkeys(sorted((clean(a), clean(b)) for a, b in block))
         self.added: dict[str, list[str]] = {}
         for phrase, given in add.items():
             texts = [given] if isinstance(given, str) else given
-            self.added[fold_without_spaces(phrase)] = [text for text in map(clean, texts) if text]
-        self._added_phrases = any_phrase(add)
+            self.added.setdefault(fold_without_spaces(phrase), []).extend(filter(None, map(clean, texts)))
+        self._own_phrases = Phrases(add)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in self.__dict__.items() if name != "_blocked_keys"}
+
+    @cached_property
+    def _blocked_keys(self) -> dict[str, set[tuple[str, str]]]:
+        """The blocked pairs as each language spells its keys."""
+        return {lang: {_pair_key(a, b, lang) for a, b in self.blocked} for lang in self.db.languages}
 
     def own_options(self, sentence: Sentence) -> list[Option]:
         """The user's own paraphrases have a score of 1, and pass no check but the block list."""
-        places = (Place(*found.span(), vetted=True) for found in self._added_phrases.finditer(sentence.text))
-        whole = [one for one in places if language(sentence.lang).is_whole(sentence.text, one.start, one.end)]
-        return self._options(sentence, whole, self._added)
+        known = language(sentence.lang)
+        listed: dict[Place, list[Paraphrase]] = {}
+        reached = 0
+        for start, end, phrase in self._own_phrases.find(sentence.text, known):
+            if start >= reached and known.is_whole(sentence.text, start, end):
+                texts = self.added[fold_without_spaces(phrase)]
+                listed[Place(start, end, vetted=True)] = [Paraphrase(text, 1.0) for text in texts]
+                reached = end
+        return self._options(sentence, listed, lambda phrase, lang, place: listed[place])
 
     def listed_options(self, sentence: Sentence) -> list[Option]:
         text, known = sentence.text, language(sentence.lang)
@@ -75,14 +103,15 @@ class Chooser:
         options = []
         for place in filter(sentence.is_free, places):
             phrase = sentence.text[place.start : place.end]
-            listed = [item for item in offer(phrase, sentence.lang, place) if not self._is_blocked(phrase, item.text)]
+            offered = offer(phrase, sentence.lang, place)
+            listed = [item for item in offered if not self._is_blocked(phrase, item.text, sentence.lang)]
             if listed:
                 options.append(Option(place, listed))
         return options
 
     def is_allowed(self, phrase: str, lang: str, item: Detail) -> bool:
         """Whether a paraphrase may be put to the context scorer."""
-        return _is_plain(item, phrase, lang) and not self._is_blocked(phrase, item.text)
+        return _is_plain(item, phrase, lang) and not self._is_blocked(phrase, item.text, lang)
 
     def outside_terms(self, sentence: Sentence, places: Sequence[Place]) -> list[Place]:
         """The places that are no part of a longer one which a dictionary has: not "order" in "in order to"."""
@@ -92,16 +121,13 @@ class Chooser:
     def _is_term(self, phrase: str, lang: str) -> bool:
         return any(item.dictionary for item in self.db.details(phrase, 3, lang, min_score=0))
 
-    def _is_blocked(self, phrase: str, paraphrase: str) -> bool:
-        return (fold_without_spaces(phrase), fold_without_spaces(paraphrase)) in self.blocked
+    def _is_blocked(self, phrase: str, paraphrase: str, lang: str) -> bool:
+        return _pair_key(phrase, paraphrase, lang) in self._blocked_keys[lang]
 
     def _is_compound(self, phrase: str, lang: str) -> bool:
         """Whether a dictionary has these content words as one term, which means more than its parts: "soft drink"."""
         words = phrase.lower().split()
         return len(words) > 1 and language(lang).function_words.isdisjoint(words) and self._is_term(phrase, lang)
-
-    def _added(self, phrase: str, lang: str, place: Place) -> list[Paraphrase]:
-        return [Paraphrase(text, 1.0) for text in self.added.get(fold_without_spaces(phrase), ())]
 
     def _listed(self, phrase: str, lang: str, place: Place) -> list[Paraphrase]:
         if place.vetted:
@@ -151,6 +177,10 @@ class Chooser:
         texts, _, _, weight = stores_of(self.db).find(paraphrase, lang).entry
         in_use = weight >= min(phrase_weight, 3)
         return in_use and (not texts or phrase in (key(text, lang) for text in texts[:_RETURN_RANK]))
+
+
+def _pair_key(phrase: str, paraphrase: str, lang: str) -> tuple[str, str]:
+    return key(phrase, lang).replace(" ", ""), key(paraphrase, lang).replace(" ", "")
 
 
 def _is_inside(place: Place, start: int, end: int) -> bool:

@@ -1,6 +1,6 @@
 """Drawing a sentence's edits from what may stand at each of its places."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from random import Random
 from typing import NamedTuple
 
@@ -8,6 +8,9 @@ from ppdb.lang import Language
 from ppdb.lang.records import Place
 from ppdb.query.context.gaps import in_case_of
 from ppdb.records import Paraphrase
+
+# A start and an end, in characters.
+Span = tuple[int, int]
 
 
 class Edit(NamedTuple):
@@ -25,6 +28,23 @@ class Rewritten(NamedTuple):
 
     text: str
     edits: list[Edit]
+
+    def moved(self, offset: int) -> int:
+        """Where an offset of the original sentence now is. One inside an edit goes to the start of the new text.
+
+        >>> ppdb.Augmenter(db, min_score=0.7).rewrite("It was creepy in Kyoto.").moved(17)
+        16
+        """
+        offset = next((edit.start for edit in self.edits if edit.start < offset < edit.end), offset)
+        return offset + sum(len(edit.new) - len(edit.old) for edit in self.edits if edit.end <= offset)
+
+
+class Passage(NamedTuple):
+    """A text to rewrite, and what its labels demand: spans to `keep` as they are, and a test for each edit."""
+
+    text: str
+    keep: Sequence[Span] = ()
+    allows: Callable[[Edit], bool] = lambda edit: True
 
 
 class Option(NamedTuple):
@@ -51,18 +71,23 @@ def draw(
     for place, listed in sorted(options, key=turn):
         if not wanted:
             break
-        start, end = place.start, place.end
-        [(new, score)] = chance.choices(listed, [weight(place, item) for item in listed])
-        old = text[start:end]
-        made = [Edit(start, end, old, in_case_of(old, new, known), score)]
-        if other := known.agreement(text, start, new):
-            made.append(Edit(other.start, other.end, text[other.start : other.end], other.text, 1.0))
+        [paraphrase] = chance.choices(listed, [weight(place, item) for item in listed])
+        made = edits_for(text, known, place, paraphrase)
         offsets = {offset for edit in made for offset in range(edit.start, edit.end + 1)}
         if taken.isdisjoint(offsets):
             taken |= offsets
             edits += made
             wanted -= 1
     return sorted(edits)
+
+
+def edits_for(text: str, known: Language, place: Place, paraphrase: Paraphrase) -> list[Edit]:
+    """The edit that puts the paraphrase in, and those of the neighbours that must agree with it."""
+    old, new = text[place.start : place.end], paraphrase.text
+    edits = [Edit(place.start, place.end, old, in_case_of(old, new, known), paraphrase.score)]
+    if other := known.agreement(text, place.start, new):
+        edits.append(Edit(other.start, other.end, text[other.start : other.end], other.text, 1.0))
+    return edits
 
 
 def applied(text: str, edits: list[Edit]) -> Rewritten:

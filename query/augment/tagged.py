@@ -1,14 +1,13 @@
-"""A tokenised sentence as running text, and its BIO tags kept in step with edits."""
+"""A tokenised sentence's BIO tags, kept in step with edits."""
 
 import re
 from collections.abc import Sequence
-from itertools import accumulate
 from typing import NamedTuple
 
 from ppdb.errors import InputError
 from ppdb.lang import Language
-from ppdb.lang.records import Place
-from ppdb.query.augment.editing import Edit
+from ppdb.query.augment.editing import Edit, Passage
+from ppdb.query.augment.tokens import Tokenised
 
 
 class RewrittenTokens(NamedTuple):
@@ -25,31 +24,28 @@ class Tagged:
         self._tags = ["O"] * len(tokens) if tags is None else list(tags)
         if len(self._tags) != len(tokens) or not all(map(_is_bio_tag, self._tags)):
             raise InputError("the tags are not BIO tags for these tokens; give one of O, B-X or I-X for each token")
-        self._known, self._inside_spans = known, inside_spans
-        self.text = known.space.join(tokens)
-        starts = list(accumulate((len(token) + len(known.space) for token in tokens), initial=0))
-        # From offsets in the text to positions among the tokens.
-        self._first_at = {start: n for n, start in enumerate(starts)}
-        self._end_at = {start - len(known.space): n for n, start in enumerate(starts)}
+        self._inside_spans = inside_spans
+        self._tokenised = Tokenised.joined(tokens, known)
 
-    def may_change(self, place: Place) -> bool:
-        if place.start not in self._first_at or place.end not in self._end_at:
+    @property
+    def passage(self) -> Passage:
+        return Passage(self._tokenised.text, allows=self._allows)
+
+    def _allows(self, edit: Edit) -> bool:
+        if not self._tokenised.is_aligned(edit):
             return False
-        covered = self._tags[self._first_at[place.start] : self._end_at[place.end]]
+        first, end, _ = self._tokenised.replacement(edit)
+        covered = self._tags[first:end]
         return set(covered) == {"O"} or (self._inside_spans and _is_within_one_span(covered))
 
     def rewritten(self, text_edits: Sequence[Edit]) -> RewrittenTokens:
-        edits = [
-            edit._replace(start=self._first_at[edit.start], end=self._end_at[edit.end])
-            for edit in text_edits
-            if edit.start in self._first_at and edit.end in self._end_at
-        ]
         tokens, tags = list(self._tokens), list(self._tags)
-        for edit in reversed(edits):
-            words = self._known.split_phrase(edit.new)
-            first_tag = tags[edit.start]
-            tokens[edit.start : edit.end] = words
-            tags[edit.start : edit.end] = [first_tag] + [_continuing(first_tag)] * (len(words) - 1)
+        edits: list[Edit] = []
+        for edit in reversed(text_edits):
+            first, end, words = self._tokenised.replacement(edit)
+            tokens[first:end] = words
+            tags[first:end] = [tags[first]] + [_continuing(tags[first])] * (len(words) - 1)
+            edits.insert(0, edit._replace(start=first, end=end))
         return RewrittenTokens(tokens, tags, edits)
 
 

@@ -6,9 +6,10 @@ import random
 
 import pytest
 
+import ppdb
 from ppdb.io.tables import MAX_FIELDS
-from ppdb.query.augment.layout import Request
-from ppdb.query.augment.records import read_records
+from ppdb.query.augment.files.reading import read_records
+from ppdb.query.augment.files.records import Request
 
 
 @pytest.fixture
@@ -60,7 +61,7 @@ def test_only_the_text_changes(augment, name, suffix, text, flags):
         ("Yes, the @.\n" * 5, "may be CSV"),
         ("The @. ||| The @.\n", "has ||| marks"),
         ("text\tlabel\nThe @.\tcar\n", "give --header"),
-        ("1\tThe car.\n", "looks like labels"),
+        ("1\tThe @.\tThe car.\n", "another may be prose"),
     ],
 )
 def test_a_guess_is_announced(augment, text, warning):
@@ -99,15 +100,21 @@ def test_any_table_keeps_its_other_cells(tmp_path, separator, quoting):
 
     path = tmp_path / ("x.csv" if separator == "," else "x.tsv")
     path.write_bytes(written(rows).encode())
-    fields = [record.field for record in read_records(Request(path, field="2"), None, print)]
-    assert "".join(field.put(field.text + "!") + "\n" for field in fields) == written(
+    examples = [record.examples[0] for record in read_records(Request(path, field="2"), None, print)]
+    assert "".join(one.written(ppdb.Rewritten(one.passage.text + "!", [])) for one in examples) == written(
         [a, b + "!", c] for a, b, c in rows
     )
 
 
-@pytest.mark.parametrize("text", ['[\n {\n  "label": "car"\n }\n]', '# mine\n{"text": "a"}\n{"text": "b"}'])
-def test_json_that_is_not_an_object_a_line_is_not_taken_for_prose(refused, built, text):
-    assert "line 1: not a JSON object" in refused("augment", "--db", built, input=text)
+@pytest.mark.parametrize(
+    "text, cause",
+    [
+        ('[\n {\n  "label": "car"\n }\n]', "line 2: JSON of an unknown kind"),
+        ('# mine\n{"text": "a"}\n{"text": "b"}', "line 1: not a JSON object"),
+    ],
+)
+def test_json_that_holds_no_examples_is_not_taken_for_prose(refused, built, text, cause):
+    assert cause in refused("augment", "--db", built, input=text)
 
 
 def test_an_empty_pipe_gives_nothing(augment):
