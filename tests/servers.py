@@ -42,9 +42,12 @@ class Handler(BaseHTTPRequestHandler):
             return self.answer(302, {"Location": content})
         version = f'"{hashlib.sha256(content).hexdigest()}"' if server.etags else server.modified
         headers = {"ETag" if server.etags else "Last-Modified": version} if version else {}
+        if server.encoding:
+            headers["Content-Encoding"] = server.encoding
         if version and version == self.headers["If-None-Match" if server.etags else "If-Modified-Since"]:
             return self.answer(304)
-        if self.headers["Range"] and (self.headers["If-Range"] == version or server.ignores_if_range):
+        is_current = self.headers["If-Range"] == version or server.ignores_if_range
+        if self.headers["Range"] and server.ranges and is_current:
             start = int(self.headers["Range"][6:-1])
             if start >= len(content):
                 return self.answer(416)
@@ -54,7 +57,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def answer(self, status, headers=None, body=b""):
         self.send_response(status)
-        for name, value in {**(headers or {}), "Content-Length": len(body)}.items():
+        for name, value in {**(headers or {}), "Content-Length": self.server.length or len(body)}.items():
             self.send_header(name, value)
         self.end_headers()
         if body and self.server.cuts:
@@ -79,6 +82,8 @@ class Server(ThreadingHTTPServer):
         self.files, self.login = files, login
         self.statuses, self.cuts, self.requests, self.sent = [], [], [], 0
         self.etags, self.modified, self.ignores_if_range = True, None, False
+        # Whether it sends parts, and what it states as each file's Content-Encoding and Content-Length.
+        self.ranges, self.encoding, self.length = True, None, None
         self.url = f"{'https' if context else 'http'}://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=[0.01]).start()
 

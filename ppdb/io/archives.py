@@ -21,6 +21,9 @@ _NOT_DATA = re.compile(r"(^|/)\.[^/.][^/]*$|__MACOSX/|\.(md|ids|scores|\w+-\w+\.
 _PAPERS = re.compile(r"(?i:readme|(licen[cs]e|citation|copying|notice|_about)(?![a-z]))|LICEN[CS]E|CITATION|NOTICE")
 _DATA_SUFFIXES = frozenset("tsv csv tmx xlf xliff tbx po xlsx jsonl ndjson parquet".split())
 _DOCUMENT_PARTS = ("[Content_Types]", "xl/", "docProps/", "_rels/", "META-INF/", "mimetype")
+# For all of an archive's papers, which a database stores in its description. The GPL has 35,000 bytes.
+_PAPER_BYTES = 1 << 18
+_CUT = b"\n[The rest is too long to store; see the original.]"
 
 
 class Member(NamedTuple):
@@ -47,10 +50,15 @@ def is_archive(stream: io.BufferedReader) -> bool:
     return head.startswith(ZIP) or head.startswith(_TAR, _TAR_AT)
 
 
+def is_on_disk(stream: io.BufferedReader) -> bool:
+    """Whether it reads a regular file as it is stored."""
+    return isinstance(getattr(stream, "raw", None), io.FileIO) and stream.seekable()
+
+
 @contextmanager
 def seekable(stream: io.BufferedReader) -> Iterator[IO[bytes]]:
     """A zip or Parquet file is read from its end, so one that comes as a stream is saved first."""
-    if isinstance(getattr(stream, "raw", None), io.FileIO) and stream.seekable():
+    if is_on_disk(stream):
         yield stream
         return
     import shutil
@@ -78,10 +86,33 @@ def _damage() -> Iterator[None]:
 
 def is_data(member: str) -> bool:
     """Whether a member of this name is what the archive is for."""
-    if _NOT_DATA.search(member):
-        return False
+    return not _NOT_DATA.search(member) and not _is_paper(member)
+
+
+def _is_paper(member: str) -> bool:
     name = member.rpartition("/")[2]
-    return not _PAPERS.match(name) or not _DATA_SUFFIXES.isdisjoint(name.lower().split("."))
+    return bool(_PAPERS.match(name)) and _DATA_SUFFIXES.isdisjoint(name.lower().split("."))
+
+
+class PaperReader:
+    """Reads one archive's READMEs, licences and the like. Each text comes once, though several folders have it."""
+
+    def __init__(self) -> None:
+        self._room = _PAPER_BYTES
+        self._seen: set[bytes] = set()
+
+    def read(self, member: Member) -> bytes:
+        """Of any other member, nothing."""
+        if self._room < 0 or not _is_paper(member.name):
+            return b""
+        with _damage(), member.open() as stream:
+            paper = stream.read(_PAPER_BYTES + 1)
+        if paper in self._seen:
+            return b""
+        self._seen.add(paper)
+        whole_lines = paper[: self._room].rpartition(b"\n")[0]
+        self._room -= len(paper)
+        return paper if self._room >= 0 else whole_lines + _CUT
 
 
 def members(stream: io.BufferedReader, name: str) -> Iterator[Member]:

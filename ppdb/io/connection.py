@@ -60,32 +60,46 @@ class _Adapter(HTTPAdapter):
         return host, pool
 
 
-def new_session(connection: Connection) -> requests.Session:
-    session = requests.Session()
-    # A range counts the bytes as they are sent, so they are asked for as they are stored.
-    session.headers.update({"User-Agent": f"ppdb/{VERSION}", "Accept-Encoding": "identity"})
-    for scheme in ("http://", "https://"):
-        session.mount(scheme, _Adapter(connection.trusted_hosts))
-    return session
+class Session(requests.Session):
+    """The requests for one URL. Its user and password go to its own host, and there they win over .netrc's."""
+
+    def __init__(self, url: str, connection: Connection) -> None:
+        super().__init__()
+        self._url = url
+        self._connection = connection
+        # A range counts the bytes as they are sent, so they are asked for as they are stored.
+        self.headers.update({"User-Agent": f"ppdb/{VERSION}", "Accept-Encoding": "identity"})
+        for scheme in ("http://", "https://"):
+            self.mount(scheme, _Adapter(connection.trusted_hosts))
+
+    def ask(self, headers: dict[str, str]) -> requests.Response:
+        """The response after any redirects, with its body unread."""
+        proxy = self._connection.proxy
+        return self.get(
+            without_credentials(self._url),
+            headers=headers,
+            auth=_credentials(self._url),
+            proxies={"http": proxy, "https": proxy} if proxy else None,
+            verify=self._connection.cert or True,
+            cert=self._connection.client_cert,
+            timeout=_TIMEOUT_SECONDS,
+            stream=True,
+        )
+
+    def rebuild_auth(self, prepared_request: Any, response: Any) -> None:
+        """The library calls this for each redirect, and puts in .netrc's password whatever was there."""
+        super().rebuild_auth(prepared_request, response)
+        credentials = _credentials(self._url)
+        if credentials and not self.should_strip_auth(self._url, prepared_request.url):
+            prepared_request.prepare_auth(credentials)
 
 
-def get(session: requests.Session, url: str, headers: dict[str, str], connection: Connection) -> requests.Response:
-    """The response after any redirects, with its body unread."""
+def _credentials(url: str) -> Any:
+    """The user and password as bytes, since the library would take only Latin-1 text."""
     parts = urlsplit(url)
-    auth: Any = None
-    if parts.username or parts.password:
-        # Left to the library, .netrc would win over the URL, and a password would have to be Latin-1.
-        auth = unquote_to_bytes(parts.username or ""), unquote_to_bytes(parts.password or "")
-    return session.get(
-        without_credentials(url),
-        headers=headers,
-        auth=auth,
-        proxies={"http": connection.proxy, "https": connection.proxy} if connection.proxy else None,
-        verify=connection.cert or True,
-        cert=connection.client_cert,
-        timeout=_TIMEOUT_SECONDS,
-        stream=True,
-    )
+    if not parts.username and not parts.password:
+        return None
+    return unquote_to_bytes(parts.username or ""), unquote_to_bytes(parts.password or "")
 
 
 def without_credentials(url: str) -> str:

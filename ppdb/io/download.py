@@ -1,5 +1,6 @@
 """An http(s) URL as a stream, which tries again after a passing failure and goes on from where it broke."""
 
+import hashlib
 import io
 import re
 import time
@@ -8,11 +9,12 @@ from typing import Any, NamedTuple
 import requests
 
 from ppdb.errors import ResourceError
-from ppdb.io.connection import ERRORS, Connection, Failure, failure, get, new_session, refusal
+from ppdb.io.connection import ERRORS, Connection, Failure, Session, failure, refusal
 
 # The seconds before each new try.
 PAUSES = (0.5, 1.5, 4.0)
 _LONGEST_PAUSE = 60
+_BLOCK = 1 << 16
 _CONTENT_RANGE = re.compile(r"bytes (\d+)-\d+/(\d+)")
 
 
@@ -62,42 +64,34 @@ class Download(io.RawIOBase):
         position: int = 0,
         version: Version | None = None,
     ) -> None:
-        self._url = url
         self._name = name
-        self._connection = connection or Connection()
-        self._session = new_session(self._connection)
+        self._session = Session(url, connection or Connection())
         self._pauses = iter(PAUSES)
         self.position = position
         self.version = version or Version()
         self.size: int | None = None
-        if self._resume(headers or {}):
-            return
-        if not hasattr(self, "response") or self.response.status_code in (206, 416):
-            self._request(headers or {})
-        self.position = 0
-        self.version = _version_of(self.response)
-        self.size = self.response.raw.length_remaining
+        # Of the bytes that were read from this stream.
+        self._digest = hashlib.sha256()
+        if not self._resume(headers or {}):
+            self._start(headers or {})
+            self.position = 0
+        self._first_position = self.position
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
         while True:
-            try:
-                block = self.response.raw.read(len(buffer), decode_content=False)
-            except ERRORS:
-                block = None
+            block = self._read(len(buffer))
             if block:
                 buffer[: len(block)] = block
                 self.position += len(block)
+                self._digest.update(block)
                 self._pauses = iter(PAUSES)
                 return len(block)
             if block is not None and self.position >= (self.size or 0):
                 return 0
-            cut = Failure(f"it was cut short after {self.position:,} bytes", passing=True)
-            self._pause(cut)
-            if not self._resume({}):
-                raise self._error(cut)
+            self._reconnect()
 
     def close(self) -> None:
         self._drop_response()
@@ -107,6 +101,51 @@ class Download(io.RawIOBase):
     def _drop_response(self) -> None:
         if hasattr(self, "response"):
             self.response.close()
+
+    def _read(self, most: int) -> bytes | None:
+        """None if the connection broke."""
+        try:
+            return self.response.raw.read(most, decode_content=False)
+        except ERRORS:
+            return None
+
+    def _reconnect(self) -> None:
+        """Get a response that goes on from `position`.
+
+        A server that can't send the rest sends the whole file again. Its start must be what was read before, so that
+        two versions are never joined.
+        """
+        cut = Failure(f"it was cut short after {self.position:,} bytes", passing=True)
+        while True:
+            self._pause(cut)
+            if self._resume({}):
+                return
+            if self._first_position:  # The caller's own part can't be compared.
+                raise self._error(cut)
+            self._start({})
+            skipped = self._skip_to_position()
+            if skipped == self._digest.digest():
+                return
+            if skipped is not None:
+                raise self._error(Failure(f"{cut.cause}, and the file has changed since", "run again", passing=True))
+
+    def _skip_to_position(self) -> bytes | None:
+        """Returns the SHA-256 of what was skipped, or None if the response ended first."""
+        digest, left = hashlib.sha256(), self.position
+        while left:
+            block = self._read(min(left, _BLOCK))
+            if not block:
+                return None
+            digest.update(block)
+            left -= len(block)
+        return digest.digest()
+
+    def _start(self, headers: dict[str, str]) -> None:
+        """Ask for the whole file, unless that has just come in answer to a request for the rest."""
+        if not self.version.exact or self.response.status_code in (206, 416):
+            self._request(headers)
+        self.version = _version_of(self.response)
+        self.size = self.response.raw.length_remaining
 
     def _resume(self, headers: dict[str, str]) -> bool:
         """Ask for the rest of the file, and tell whether that is what came."""
@@ -127,7 +166,7 @@ class Download(io.RawIOBase):
             self._drop_response()
             asked = ""
             try:
-                self.response: requests.Response = get(self._session, self._url, headers, self._connection)
+                self.response: requests.Response = self._session.ask(headers)
             except ERRORS as error:
                 found = failure(error)
             else:

@@ -1,6 +1,7 @@
 """Opening whatever users call a file, and writing files so that they appear whole."""
 
 import bz2
+import errno
 import gzip
 import hashlib
 import io
@@ -16,6 +17,8 @@ from typing import IO, Any, NamedTuple
 
 from ppdb.errors import InputError, summary
 from ppdb.io import archives
+from ppdb.io.expansion import limited
+from ppdb.units import amount
 
 StrPath = str | os.PathLike[str]
 STDIN = "-"
@@ -51,6 +54,8 @@ _ADDRESS = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _BLOCK = 1 << 16
+# A server may compress a compressed file again, as its Content-Encoding.
+_LAYERS = 2
 
 
 class Alias(NamedTuple):
@@ -119,32 +124,44 @@ def open_raw(path: StrPath) -> Iterator[io.BufferedReader]:
 def open_bytes(path: StrPath) -> Iterator[io.BufferedReader]:
     """`open_raw`, undoing gzip, bzip2, xz, zstd, zip or tar whatever the file is called."""
     with open_raw(path) as raw, ExitStack() as stack:
-        stream = stack.enter_context(_decompressed(raw))
+        stream = limited(_decompressed(raw, stack), raw, label(path))
         if archives.is_archive(stream):
             member = path.member if isinstance(path, Alias) else None
             stream = stack.enter_context(archives.open_member(stream, member, label(path)))
-            stream = stack.enter_context(_decompressed(stream))
+            stream = limited(_decompressed(stream, stack), raw, label(path))
         yield stream
 
 
-@contextmanager
-def _decompressed(stream: io.BufferedReader) -> Iterator[io.BufferedReader]:
-    for magic, unpack in _UNPACKERS.items():
-        if re.match(magic, stream.peek(8)):
-            with io.BufferedReader(unpack(stream), _BLOCK) as unpacked:
-                yield unpacked
-            return
-    yield stream
+def _decompressed(stream: io.BufferedReader, stack: ExitStack) -> io.BufferedReader:
+    for _ in range(_LAYERS):
+        unpack = next((unpack for magic, unpack in _UNPACKERS.items() if re.match(magic, stream.peek(8))), None)
+        if unpack is None:
+            break
+        stream = stack.enter_context(io.BufferedReader(unpack(stream), _BLOCK))
+    return stream
 
 
-def contents(path: StrPath) -> Iterator[tuple[StrPath, float]]:
-    """An archive's files, or else the file itself, each with about how many bytes it unpacks to."""
-    with open_raw(path) as raw, _decompressed(raw) as stream:
+class Content(NamedTuple):
+    """A file, and about how many bytes it unpacks to. `paper` has the bytes of an archive's README or licence."""
+
+    file: StrPath
+    size: float
+    paper: bytes = b""
+
+
+def contents(path: StrPath) -> Iterator[Content]:
+    """An archive's files, or else the file itself. Papers are read in this pass, since a tar takes long to unpack."""
+    with open_raw(path) as raw, ExitStack() as stack:
+        stream = limited(_decompressed(raw, stack), raw, label(path))
         if archives.is_archive(stream):
+            papers = archives.PaperReader()
             for member in archives.members(stream, label(path)):
-                yield Alias(path, f"{label(path)}/{member.name}", member.name), member.size
+                file = Alias(path, f"{label(path)}/{member.name}", member.name)
+                yield Content(file, member.size, papers.read(member))
+        elif is_url(path):
+            yield Content(path, 0)
         else:
-            yield path, 0 if is_url(path) else os.path.getsize(os.path.expanduser(path)) * (1 if stream is raw else 3.5)
+            yield Content(path, os.path.getsize(os.path.expanduser(path)) * (1 if stream is raw else 3.5))
 
 
 def read_blocks(path: StrPath) -> Iterator[bytes]:
@@ -155,6 +172,15 @@ def read_blocks(path: StrPath) -> Iterator[bytes]:
 def sha256(path: StrPath) -> str:
     with open_raw(path) as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def check_room(folder: Path, size: int | None) -> None:
+    """Fail as a write would in the end, if `size` bytes are more than is free there."""
+    import shutil
+
+    free = shutil.disk_usage(folder).free
+    if size and size > free:
+        raise OSError(errno.ENOSPC, f"it takes {amount(size)}, and {amount(free)} is free")
 
 
 @contextmanager

@@ -84,3 +84,14 @@ def test_a_cache_that_cannot_be_made_is_done_without(save, tmp_path, monkeypatch
     (tmp_path / "file").touch()
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "file"))
     assert save().read_bytes() == BODY
+
+
+def test_a_cut_download_with_no_version_starts_again(server, save):
+    server.cuts, server.etags = [100_000], False
+    assert save().read_bytes() == BODY
+
+
+def test_a_download_too_large_for_the_disk_is_refused_at_once(server, save):
+    server.length = 10**18
+    with pytest.raises(ppdb.ResourceError, match="is free.*free some disk space"):
+        save()

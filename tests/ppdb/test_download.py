@@ -83,3 +83,31 @@ def test_no_failure_shows_a_secret(serve, monkeypatch, caplog):
         with pytest.raises(ppdb.ResourceError, match=cause) as caught:
             read(url + "?token=" + "hunter" + "2")
         assert "hunter2" not in "".join(traceback.format_exception(caught.value)) + caplog.text
+
+
+def test_the_urls_password_outlasts_redirects_though_netrc_has_another(serve, tmp_path):
+    (tmp_path / "netrc").write_text("machine 127.0.0.1 login me password filed\n")
+    server = serve({"/a": "/b", "/x": BODY}, login="me:typed")
+    other = serve({"/back": f"{server.url}/x"})
+    server.files["/b"] = f"{other.url}/back"
+    assert read(f"{server.url_for('me:typed')}/a") == BODY
+    assert other.requests[0]["Authorization"] == basic("me:filed")
+
+
+@pytest.mark.parametrize("lacking", ["etags", "ranges"])
+def test_a_stream_that_cannot_be_resumed_starts_again(serve, lacking):
+    server = serve({"/x": BODY})
+    setattr(server, lacking, False)
+    server.cuts = [70_000, 10, 150_000]
+    assert read(f"{server.url}/x") == BODY
+
+
+@pytest.mark.parametrize("later", [BODY[::-1], b"short"], ids=["changed", "shorter"])
+def test_starting_again_joins_no_two_versions(serve, later):
+    server = serve({"/x": BODY})
+    server.cuts, server.etags = [70_000], False
+    blocks = read_blocks(f"{server.url}/x")
+    next(blocks)
+    server.files["/x"] = later
+    with pytest.raises(ppdb.ResourceError, match="cut short"):
+        list(blocks)

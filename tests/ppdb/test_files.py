@@ -97,3 +97,15 @@ def test_a_failed_write_leaves_the_old_file_and_no_scratch(tmp_path):
         scratch.write_text("new")
         raise KeyboardInterrupt
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_an_archive_that_unpacks_to_far_too_much_is_refused(tmp_path):
+    """A compressed zip is saved to be read from its end, which would fill the disk."""
+    (tmp_path / "x").write_bytes(zstandard.compress(b"PK\x03\x04") + zstandard.compress(bytes(10**8)) * 3)
+    with pytest.raises(InputError, match="far more than real data"):
+        list(read_lines(tmp_path / "x"))
+
+
+def test_a_file_that_a_server_compressed_again_is_read(tmp_path):
+    (tmp_path / "x").write_bytes(gzip.compress(lzma.compress(b"one\ntwo\n")))
+    assert list(read_lines(tmp_path / "x")) == ["one", "two"]

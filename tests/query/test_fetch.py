@@ -2,13 +2,19 @@
 
 import gzip
 import hashlib
+import lzma
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
+import zstandard
 
 import ppdb
 from ppdb import catalog
 from ppdb.store.writer import Contents, Listed, pack, write_store
+from tests.processes import wait_for
 
 
 def small(path, *languages):
@@ -84,3 +90,57 @@ def test_a_language_cannot_name_another_folder(tmp_path, refused):
 
 def test_a_database_of_format_1_is_fetched_too(run):
     assert "format 1 has no checksum" in run("fetch", Path(__file__).parents[1] / "data/format-1.ppdb.gz").stdout
+
+
+@pytest.mark.parametrize("packed", [bytes, lzma.compress])
+def test_the_publishers_checksum_holds_under_a_content_encoding(serve, tmp_path, packed):
+    published = packed(small(tmp_path / "new", "en"))
+    server = serve({"/db": gzip.compress(published)})
+    server.encoding = "gzip"
+    assert ppdb.fetch(f"{server.url}/db", sha256=hashlib.sha256(published).hexdigest()).path.name == "en.ppdb"
+    with pytest.raises(ppdb.DatabaseError, match="has the SHA-256"):
+        ppdb.fetch(f"{server.url}/db", sha256="0" * 64)
+
+
+def test_a_cut_with_no_etag_starts_again(serve, tmp_path):
+    server = serve({"/db": small(tmp_path / "new", "en")})
+    server.cuts, server.etags = [5000], False
+    assert ppdb.fetch(f"{server.url}/db").path.read_bytes() == server.files["/db"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="limits a file's size with ulimit")
+@pytest.mark.parametrize("head, cause", [(0, "not a ppdb database"), (8192, "far more than real data")])
+def test_100_gb_of_zeros_in_3_mb_are_refused(tmp_path, head, cause):
+    """With a database's first pages, or with none. The limit keeps a failure from filling the disk."""
+    bomb = zstandard.compress(small(tmp_path / "new", "en")[:head]) + zstandard.compress(bytes(10**8)) * 1000
+    (tmp_path / "bomb").write_bytes(bomb)
+    limited = ["bash", "-c", 'ulimit -f 400000; exec "$@"', "-"]
+    words = [*limited, sys.executable, "-m", "ppdb", "fetch", tmp_path / "bomb"]
+    done = subprocess.run(words, capture_output=True, text=True)
+    assert done.returncode == 2 and cause in done.stderr
+    assert installed() == []
+
+
+def test_a_download_too_large_for_the_disk_is_refused_at_once(serve, refused):
+    server = serve({"/db": bytes(1 << 21)})
+    server.length = 10**18
+    assert "is free" in refused("fetch", f"{server.url}/db")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a named pipe")
+def test_what_a_killed_fetch_left_is_removed_but_not_while_it_runs(tmp_path):
+    small(tmp_path / "new", "en")
+    os.mkfifo(tmp_path / "slow")
+    with subprocess.Popen([sys.executable, "-m", "ppdb", "fetch", tmp_path / "slow"]) as slow:
+        try:
+            with open(tmp_path / "slow", "wb"):
+                wait_for(installed, slow)
+                running = installed()
+                ppdb.fetch(tmp_path / "new")
+                assert installed() == [*running, "en.ppdb"]
+                slow.kill()
+        finally:
+            slow.kill()
+    (catalog.data_folder() / ".fetch.0123abcd.tmp").write_text("as an earlier release left it")
+    ppdb.fetch(tmp_path / "new")
+    assert installed() == ["en.ppdb"]

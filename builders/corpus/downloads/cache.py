@@ -15,7 +15,7 @@ from ppdb.builders.runtime.workspace import Workspace, fingerprint
 from ppdb.errors import InputError, ResourceError, summary
 from ppdb.io.connection import Connection, without_credentials
 from ppdb.io.download import Download, DownloadError, Version
-from ppdb.io.files import label, replacing, sha256
+from ppdb.io.files import check_room, label, replacing, sha256
 
 _BLOCK = 1 << 16
 
@@ -51,6 +51,8 @@ def holding(space: Workspace, key: str, name: str) -> Iterator[Path]:
         except filelock.Timeout:
             space.say(f"waiting for another build to download {name}")
             lock.acquire()
+        for left_by_killed_build in entry.glob(".*.tmp"):
+            left_by_killed_build.unlink()
         yield entry
     except OSError as error:
         raise ResourceError(
@@ -111,6 +113,7 @@ def download(
             # Old bytes go before the new version is noted, so that the two are never taken to belong together.
             file.truncate(stream.position)
             _write_note(part, Note(stream.version))
+            check_room(part.parent, stream.size and stream.size - stream.position)
             with space.bar(None, name, total=stream.size, initial=stream.position, unit="B", unit_scale=True) as bar:
                 while block := stream.read(_BLOCK):
                     bar.update(file.write(block))
