@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice, zip_longest
 from pathlib import Path
@@ -16,9 +16,10 @@ from ppdb.builders.corpus.downloads.streams import saved
 from ppdb.builders.corpus.filtering import Feed
 from ppdb.builders.corpus.given_links import with_links
 from ppdb.builders.corpus.pairs import Corpus, LanguagePair, ReadOptions
+from ppdb.builders.corpus.papers import Paper, licence_line, whole_terms
 from ppdb.builders.corpus.parallel import Parallel
 from ppdb.builders.corpus.recognising import find_corpora
-from ppdb.builders.corpus.unpacking import data_files
+from ppdb.builders.corpus.unpacking import unpack
 from ppdb.builders.dictionary.format import Dictionary
 from ppdb.builders.dictionary.reading import files_of, find_dictionaries, read_dictionary
 from ppdb.builders.dictionary.starter import Planned, starter_dictionaries
@@ -49,6 +50,8 @@ class Given(NamedTuple):
     sizes: dict[StrPath, float]
     # What was passed over.
     notes: list[str]
+    # The README and the licence of each archive.
+    papers: dict[StrPath, list[Paper]]
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,15 @@ class Plan:
     sources: list[Source]
     dictionary_megabytes: float
     inputs: str
+    # For each source whose terms come with its download, the stage that notes them.
+    downloaded: dict[Source, Callable[[], Stage]] = field(default_factory=dict)
+
+    def sources_with_terms(self) -> list[Source]:
+        """For when the dictionaries have been read."""
+        return [
+            source._replace(terms=self.downloaded[source]().facts["terms"]) if source in self.downloaded else source
+            for source in self.sources
+        ]
 
 
 @contextmanager
@@ -116,8 +128,8 @@ def inspect_inputs(
 ) -> Given:
     languages = stored_languages(choices)
     notes: list[str] = []
-    texts = data_files(corpus, languages, quick, notes.append)
-    words = data_files(dictionaries, languages, quick, notes.append)
+    texts, text_papers = unpack(corpus, languages, quick, notes.append)
+    words, word_papers = unpack(dictionaries, languages, quick, notes.append)
     corpora = find_corpora([file for file, _ in texts], choices, options, notes.append)
     if not corpora and (options.links or options.tokenized):
         raise InputError("--links and --tokenized describe a corpus, and there is none; give its files")
@@ -139,7 +151,7 @@ def inspect_inputs(
     uses = Counter(path for one in corpora for path in one.paths)
     uses.update(file for file, _ in tables)
     sizes = {file: size / max(uses[file], 1) for file, size in texts + words}
-    return Given(corpora, tables, published, options, sizes, notes)
+    return Given(corpora, tables, published, options, sizes, notes, text_papers | word_papers)
 
 
 def make_plan(
@@ -177,6 +189,7 @@ def make_plan(
         sources=sources,
         dictionary_megabytes=sum(dictionary.megabytes for dictionary in planned),
         inputs=build_digest(languages, [digests[path] for path in (*corpus, *dictionaries)], bool(corpus)),
+        downloaded={dictionary.source: dictionary.read for dictionary in planned if dictionary.is_downloaded},
     )
 
 
@@ -185,12 +198,19 @@ def _corpus_sources(paths: Sequence[StrPath], given: Given, digests: Mapping[Str
     sources = []
     for path in paths:
         if isinstance(path, Alias) and path.credit:
-            sources.append(Source(path.name, digests[path], path.credit, path.licence))
+            source = Source(path.name, digests[path], path.credit, path.licence)
         elif path in crawled:
-            sources.append(Source(file_name(path), digests[path], JPARACRAWL_CREDIT, JPARACRAWL_LICENCE))
+            source = Source(file_name(path), digests[path], JPARACRAWL_CREDIT, JPARACRAWL_LICENCE)
         else:
-            sources.append(Source(file_name(path), digests[path]))
+            source = Source(file_name(path), digests[path])
+        sources.append(_with_papers(source, given.papers[path]))
     return sources
+
+
+def _with_papers(source: Source, papers: list[Paper]) -> Source:
+    """The terms in a file's archive, after any that the file states itself."""
+    terms = "\n\n".join(filter(None, (source.terms, whole_terms(papers))))
+    return source._replace(licence=source.licence or licence_line(papers), terms=terms)
 
 
 def _given_dictionaries(
@@ -199,12 +219,13 @@ def _given_dictionaries(
     planned = []
     for dictionary in given.published:
         path = dictionary.files[0]
-        source = Source(file_name(path), digests[outermost(path)], dictionary.credit, dictionary.licence)
+        stated = dictionary.credit, dictionary.licence, dictionary.terms
+        source = _with_papers(Source(file_name(path), digests[outermost(path)], *stated), given.papers[outermost(path)])
         identity = [_identity(file, digests) for file in dictionary.files]
         read = partial(read_dictionary, space, dictionary, identity, languages)
         planned.append(Planned(source, given.sizes[path] / 1e6, read))
     for path, table in given.dictionaries:
-        source = Source(file_name(path), digests[outermost(path)])
+        source = _with_papers(Source(file_name(path), digests[outermost(path)]), given.papers[outermost(path)])
         read = partial(read_table, space, table, _identity(path, digests))
         planned.append(Planned(source, given.sizes[path] / 1e6, read))
     return planned

@@ -13,6 +13,7 @@ from ppdb.builders.runtime import work_folder
 from ppdb.builders.runtime.estimate import estimate, free_gigabytes
 from ppdb.builders.runtime.workspace import Workspace, fingerprint
 from ppdb.builders.settings import Settings
+from ppdb.lang.credits import library_sources
 from ppdb.units import amount, duration
 from ppdb.version import VERSION
 
@@ -55,6 +56,8 @@ def forecast(space: Workspace, plan: Plan, settings: Settings) -> None:
     for source in plan.sources:
         if source.credit == JPARACRAWL_CREDIT:
             space.say(f"{source.name} is {source.credit}: {source.licence}")
+        elif source.licence and not source.credit:
+            space.say(f"{source.name} has this licence: {source.licence}")
     free = free_gigabytes(space.root)
     if disk > free:
         space.say(f"warning: only {amount(free * 1e9)} of that disk is free; a larger one can be given with --work-dir")
@@ -103,12 +106,14 @@ def signature(plan: Plan, settings: Settings) -> str:
 
 def metadata(plan: Plan, settings: Settings, reports: list[CorpusReport]) -> dict[str, Any]:
     """What the file says about itself. It holds no time or path, so equal builds give equal files."""
+    # The paper's method stores neither forms nor anything that rests on a word's frequency.
+    libraries = [] if settings.follows_paper else library_sources(plan.languages)
     return {
         "signature": signature(plan, settings),
         "inputs": plan.inputs,
         "method": settings.method,
         **({} if settings.follows_paper else {"cut": CUT._asdict()}),
-        "sources": [source._asdict() for source in plan.sources],
+        "sources": [source._asdict() for source in plan.sources_with_terms() + libraries],
         "corpora": [
             {
                 "languages": report.languages,

@@ -11,22 +11,39 @@ from ppdb.cli import options
 from ppdb.cli.output import holding, note, write_json, write_table
 from ppdb.errors import DamagedError
 from ppdb.query.lookup.database import default_paths, readable_paths
+from ppdb.text import printable
 
 
 @click.command("info")
 @options.db
 @options.output_format("table", "jsonl")
-def info_command(db: str | None, style: str) -> None:
-    """Show what a database holds, how it was built, and whom to credit."""
+@click.option(
+    "--terms/--no-terms", default=None, help="Print each source's whole terms. Default: yes, except on a terminal."
+)
+def info_command(db: str | None, style: str, terms: bool | None) -> None:
+    """Show what a database holds, how it was built, whom to credit, and on what terms."""
     paths = [db] if db else [str(path) for path in readable_paths()]
     for number, path in enumerate(paths):
         info = ppdb.open(path).info()
         if style == "jsonl":
             write_json(info)
-        else:
-            if number > 0:
-                print()
-            write_table(list(_info_rows(info)))
+            continue
+        if number > 0:
+            print()
+        write_table(list(_info_rows(info)))
+        with_terms = [source for source in info["sources"] if source.get("terms")]
+        if terms or terms is None and not sys.stdout.isatty():
+            _write_terms(with_terms)
+        elif terms is None and with_terms:
+            # They run to hundreds of lines, which would push the table off the screen.
+            print("\nppdb info --terms prints the whole terms")
+
+
+def _write_terms(sources: list[dict[str, str]]) -> None:
+    for source in sources:
+        print(f"\n==== The terms of {printable(source['name'])} ====\n")
+        for line in source["terms"].splitlines():
+            print(printable(line.expandtabs()))
 
 
 def _info_rows(info: dict[str, Any]) -> Iterator[tuple[str, str]]:
@@ -44,8 +61,9 @@ def _info_rows(info: dict[str, Any]) -> Iterator[tuple[str, str]]:
         languages = "-".join(corpus["languages"])
         yield "corpus", f"{languages}: {kept:,} pairs, {corpus['neural_pairs']:,} seen by the encoder"
     for source in info["sources"]:
-        terms = f"{source['credit']} ({source['licence']})" if source["credit"] else f"sha256 {source['sha256'][:16]}"
-        yield "source", f"{source['name']}: {terms}"
+        credit = source["credit"] or f"sha256 {source['sha256'][:16]}"
+        licence = f" ({source['licence']})" if source["licence"] else ""
+        yield "source", f"{source['name']}: {credit}{licence}"
 
 
 @click.command("verify")

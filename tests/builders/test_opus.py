@@ -1,4 +1,5 @@
 import doctest
+import gzip
 import json
 import zipfile
 
@@ -11,6 +12,10 @@ from tests import samples
 from tests.opus import Opus
 
 BUILD = ["build", "--method", "statistical", "--workers", 1]
+# The two ways, beside naming it in a field, in which OPUS's zips state a licence.
+RELEASED = " Corpus Name: Crawl\n\nText from the web.\nIt is given away under the CC0 license."
+POINTER = " Corpus Name: Crawl\n     License: <a href=LICENSE>Terms of use</a>\n\nPlease cite our paper."
+RESEARCH = "Rules for the crawl\n\nWe offer this text. It may be used only for research.\n\n" + "No warranty. " * 2000
 
 
 @pytest.fixture
@@ -88,15 +93,12 @@ def test_a_name_is_resolved(opus, fetch, argument, lang, pivots, names):
         ("opus:JESK", "ja", "try opus:JESC, or see"),
         ("opus:Films", "ja", "no corpus 'Films' in ja-en; see"),
         ("opus:JESC@v3", "ja", "give one of v10, v2"),
-        ("opus:Subtitles", "zh", "give opus:Subtitles:zh_cn or opus:Subtitles:zh_tw"),
         ("opus:Menus:zh_TW", "zh", "give opus:Menus:zh_CN"),
         ("opus:JESC:pt_BR", "ja", "not a language of this build"),
         ("opus:", "ja", "names no corpus"),
     ],
 )
 def test_a_wrong_name_is_refused(opus, fetch, argument, lang, said):
-    for code in ("zh_cn", "zh_tw"):
-        opus.add("Subtitles", "v2", ("en", code))
     with pytest.raises(ppdb.InputError, match=said):
         fetch(argument, lang)
 
@@ -106,6 +108,9 @@ def test_a_wrong_name_is_refused(opus, fetch, argument, lang, said):
     [
         (None, "CC BY-SA 4.0, https://licences.test/by-sa"),
         ({"README": "License:\nNone", "LICENSE": "\n  Terms\n  of use\n\nAll of them"}, "Terms of use"),
+        ({"README": RELEASED, "LICENSE": "As the sources."}, RELEASED.splitlines()[-1]),
+        ({"README": POINTER}, "Terms of use"),
+        ({"README": POINTER, "LICENSE": RESEARCH}, "Rules for the crawl: It may be used only for research."),
         ({}, "not stated, so see its page at OPUS"),
     ],
 )
@@ -170,3 +175,47 @@ def test_only_a_zip_at_a_url_is_taken(opus, fetch, corpus):
     opus.add("Local", url=str(corpus[0]))
     with pytest.raises(ppdb.ResourceError, match="did not answer"):
         fetch("opus:Local")
+
+
+def test_the_whole_terms_travel_in_the_database(opus, run):
+    pairs = [(en, ja) for ja, en in samples.sentence_pairs()]
+    opus.add("Crawl", pairs=pairs, papers={"README": POINTER, "LICENSE": RESEARCH + "第1条"})
+    assert "only for research" in run(*BUILD, "--lang", "ja", "opus:Crawl").stderr
+    info = run("info").stdout
+    assert POINTER in info and RESEARCH + "第1条" in info
+    brief = run("info", "--no-terms").stdout
+    assert "only for research" in brief and "No warranty" not in brief
+
+
+def test_a_name_alone_gets_the_largest_text_and_names_the_others(opus, tmp_path, capsys):
+    for code, pairs in (("zh", 16_382), ("zh_cn", 402_919), ("zh_tw", 300_000), ("zh_en", 900_000)):
+        opus.add("Lectures", codes=("en", code), alignment_pairs=pairs)
+    [file] = fetched(Workspace(tmp_path, progress=True), tmp_path, ["opus:Lectures"], [("zh", "en")])
+    assert file.name == "opus:Lectures@v1:en-zh_cn"
+    said = capsys.readouterr().err
+    assert "taking opus:Lectures:zh_cn (402,919 pairs)" in said and "opus:Lectures:zh (16,382 pairs)" in said
+
+
+@pytest.mark.parametrize(
+    "lang, code, text",
+    [
+        ("zh", "cmn", "这座房子很旧。"),
+        ("zh", "zhs", "这座房子很旧。"),
+        ("zh", "zht", "這座房子很舊。"),
+        ("ja", "jp", "その家は古いです。"),
+        ("fa", "pes", "خانه قدیمی است."),
+        ("sw", "swh", "Nyumba ni ya zamani."),
+        ("nb", "no", "Huset er gammelt."),
+    ],
+)
+def test_a_language_is_found_under_its_other_codes(opus, run, lang, code, text):
+    opus.add("Sayings", codes=(code, "en"), pairs=[(text, "The house is old.")])
+    assert f"{text}  |  The house is old." in run(*BUILD, "--lang", lang, "opus:Sayings", "--dry-run").stdout
+    assert f"opus:Sayings:{code}" in [corpus.argument for corpus in ppdb.corpora(lang)]
+
+
+def test_a_zip_may_come_under_a_content_encoding(opus, run):
+    path = "/OPUS-JESC/v2/moses/en-ja.txt.zip"
+    opus.server.files[path], opus.server.encoding = gzip.compress(opus.server.files[path]), "gzip"
+    result = run(*BUILD, "--lang", "ja", "opus:JESC", "--dry-run")
+    assert result.exit_code == 0 and "CC BY-SA 4.0" in result.stderr

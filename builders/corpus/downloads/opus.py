@@ -1,29 +1,22 @@
 """From `opus:NAME` to a corpus's Moses zip, with its credit and licence."""
 
 import difflib
-import html
 import re
-import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from ppdb.builders.corpus.downloads.opus_index import PREFIX, Index, latest, regional
+from ppdb.builders.corpus.downloads.opus_index import PREFIX, Index, language_of, latest, variants
 from ppdb.builders.corpus.downloads.streams import saved
 from ppdb.builders.corpus.pairs import LanguagePair
+from ppdb.builders.corpus.papers import licence_line, papers_among
 from ppdb.builders.runtime.workspace import Workspace
 from ppdb.errors import InputError
-from ppdb.io import archives
-from ppdb.io.files import Alias, StrPath, open_raw
-from ppdb.lang.names import without_region
+from ppdb.io.files import Alias, StrPath, contents
 from ppdb.records import OpusCorpus
 from ppdb.units import amount
 
 _ARGUMENT = re.compile(r"(?P<name>[^@:]+) (@(?P<version>[^@:]+))? (:(?P<codes>\w+(-\w+)?))?", re.VERBOSE)
-_LICENCE_LINE = re.compile(r"^ *Licen[cs]e:(.*\S)", re.MULTILINE)
-_LINK = re.compile(r"""<a\s+href=["']?(?P<address>[^"'\s>]+)[^>]*>(?P<text>.*?)</a>""")
-_PAPER_BYTES = 1 << 14
-_LICENCE_CHARACTERS = 300
 
 
 class Wanted(NamedTuple):
@@ -63,14 +56,14 @@ def _resolve(space: Workspace, index: Index, wanted: Wanted, choices: Sequence[L
     """The corpus in each of the language pairs that it has."""
     languages = {lang for pair in choices for lang in pair}
     for code in wanted.codes:
-        if without_region(code) not in languages:
+        if not language_of(code, languages):
             raise InputError(f"{code} is not a language of this build; name it with --lang or --pivot")
     found = []
     lacking = []
     for pair in choices:
         versions = [corpus for corpus in index.corpora(pair) if corpus.name.lower() == wanted.name.lower()]
         if versions:
-            found.append(_choose(versions, wanted, pair))
+            found.append(_choose(space, versions, wanted, pair))
         else:
             lacking.append(pair)
     if not found:
@@ -92,10 +85,10 @@ def _unknown(index: Index, name: str, choices: Sequence[LanguagePair]) -> InputE
     return InputError(f"OPUS has no corpus {name!r} in {pairs}; {remedy}")
 
 
-def _choose(versions: list[OpusCorpus], wanted: Wanted, pair: LanguagePair) -> OpusCorpus:
-    """The version and the codes that were asked for, or else the latest version and the plainest codes."""
+def _choose(space: Workspace, versions: list[OpusCorpus], wanted: Wanted, pair: LanguagePair) -> OpusCorpus:
+    """The version and the codes that were asked for, or else the largest text of the latest version."""
     where = f"{versions[0].name} in {'-'.join(pair)}"
-    codes = {code for code in wanted.codes if without_region(code) in pair}
+    codes = {code for code in wanted.codes if language_of(code, pair)}
     fitting = [corpus for corpus in versions if codes <= {code.lower() for code in corpus.languages}]
     if not fitting:
         raise InputError(f"OPUS has {where}, but not in {'-'.join(sorted(codes))}; give {_either(versions)}")
@@ -104,11 +97,24 @@ def _choose(versions: list[OpusCorpus], wanted: Wanted, pair: LanguagePair) -> O
         fitting = [corpus for corpus in fitting if _bare(corpus.version) == _bare(wanted.version)]
         if not fitting:
             raise InputError(f"OPUS has no version {wanted.version!r} of {where}; give one of {known}")
-    fewest = min(len(regional(corpus.languages)) for corpus in fitting)
-    plainest = latest(corpus for corpus in fitting if len(regional(corpus.languages)) == fewest)
-    if len(plainest) > 1:
-        raise InputError(f"OPUS has {where} for several regions; give {_either(plainest)}")
-    return plainest[0]
+    texts = latest(fitting)
+    if codes:
+        # The other side is then wanted in its plain code.
+        fewest = min(len(variants(text.languages, pair)) for text in texts)
+        texts = [text for text in texts if len(variants(text.languages, pair)) == fewest]
+    are_counted = all(text.pairs for text in texts)
+    largest, *others = sorted(
+        texts, key=lambda text: (text.is_latest, text.pairs if are_counted else text.bytes), reverse=True
+    )
+    if others:
+        rest = ", ".join(map(_with_size, others))
+        space.say(f"OPUS has several texts of {where}: taking {_with_size(largest)}, and not {rest}")
+    return largest
+
+
+def _with_size(corpus: OpusCorpus) -> str:
+    size = f"{corpus.pairs:,} pairs" if corpus.pairs else amount(corpus.bytes)
+    return f"{corpus.argument} ({size}{'' if corpus.is_latest else ', in an earlier version'})"
 
 
 def _bare(version: str) -> str:
@@ -124,30 +130,10 @@ def _download(space: Workspace, folder: Path, corpus: OpusCorpus) -> Alias:
     space.say(f"{name} is a download of {amount(corpus.bytes)}, unless it is cached")
     [[copy]] = saved(space, folder, [[corpus.url]], urls=True)
     file = Alias(Path(copy), name)
-    licence = _licence(_papers(file))
+    members = list(contents(file))
+    if members[0].file == file:
+        raise InputError(f"{name} did not come as a zip; run again later, or give a copy of the corpus")
+    licence = licence_line(papers_among(members)) or "not stated, so see its page at OPUS"
     space.say(f"{name} has this licence: {licence}")
     credit = f"the makers of {corpus.name}, through OPUS (Tiedemann 2012), opus.nlpl.eu"
     return file._replace(credit=credit, licence=licence)
-
-
-def _papers(file: Alias) -> dict[str, str]:
-    """The start of the zip's README and LICENSE, where it has them."""
-    papers = {}
-    with open_raw(file) as stream:
-        if not archives.is_archive(stream):
-            raise InputError(f"{file.name} did not come as a zip; run again later, or give a copy of the corpus")
-        for member in archives.members(stream, file.name):
-            if member.name in ("README", "LICENSE"):
-                with member.open() as paper:
-                    papers[member.name] = paper.read(_PAPER_BYTES).decode("utf-8", "replace")
-    return papers
-
-
-def _licence(papers: dict[str, str]) -> str:
-    """The README's line comes first, since LICENSE is either a whole legal text or a pointer to the corpus's page."""
-    if line := _LICENCE_LINE.search(papers.get("README", "")):
-        with_addresses = _LINK.sub(r"\g<text>, \g<address>", line[1])
-        text = html.unescape(re.sub(r"<[^<>]*>", " ", with_addresses))
-    else:
-        text = papers.get("LICENSE", "").strip().partition("\n\n")[0]
-    return textwrap.shorten(text, _LICENCE_CHARACTERS, placeholder=" ...") or "not stated, so see its page at OPUS"

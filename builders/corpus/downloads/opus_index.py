@@ -4,7 +4,7 @@ import json
 import os
 import re
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
@@ -13,8 +13,9 @@ from ppdb.builders.corpus.downloads.streams import saved
 from ppdb.builders.corpus.pairs import LanguagePair
 from ppdb.builders.runtime.workspace import Workspace
 from ppdb.errors import InputError, ResourceError
-from ppdb.io.files import is_url, label
-from ppdb.lang.names import default_pivot, in_stored_order, without_region
+from ppdb.io.files import is_url, label, open_bytes
+from ppdb.lang.codes import standard_code
+from ppdb.lang.names import default_pivot, in_stored_order
 from ppdb.records import OpusCorpus
 from ppdb.text import language_code
 
@@ -27,7 +28,7 @@ def corpora(lang: str, pivot: str | None = None, *, progress: bool = False) -> l
     """List the latest version of each corpus that OPUS has for two languages, the largest first.
 
     Args:
-        lang: The language's code. Corpora in its regional codes, such as zh_CN for zh, are listed too.
+        lang: The language's code. Corpora in its other codes, such as zh_CN and cmn for zh, are listed too.
         pivot: The other language. The default is English, or Japanese for English.
         progress: Show progress on standard error, and a warning if OPUS is out of reach and its last answer is used.
 
@@ -45,9 +46,9 @@ def corpora(lang: str, pivot: str | None = None, *, progress: bool = False) -> l
 def latest(versions: Iterable[OpusCorpus]) -> list[OpusCorpus]:
     """One version of each. OPUS marks a corpus's latest, but that one may lack a pair that an earlier one had."""
     newest_first = sorted(versions, key=_age_order, reverse=True)
-    chosen: dict[str, OpusCorpus] = {}
+    chosen: dict[tuple[str, tuple[str, str]], OpusCorpus] = {}
     for corpus in newest_first:
-        chosen.setdefault(corpus.argument, corpus)
+        chosen.setdefault((corpus.name, corpus.languages), corpus)
     return list(chosen.values())
 
 
@@ -55,9 +56,19 @@ def _age_order(corpus: OpusCorpus) -> tuple[bool, list[int]]:
     return corpus.is_latest, [int(number) for number in re.findall(r"\d+", corpus.version)]
 
 
-def regional(codes: Iterable[str]) -> list[str]:
-    """Those of the codes that name a region or a script as well as a language."""
-    return [code for code in codes if code != without_region(code)]
+def language_of(code: str, languages: Collection[str]) -> str | None:
+    """Which of the languages OPUS files under a code such as `zh`, `zh_CN`, `cmn` or `zhs`."""
+    main, *others = re.split("[_@]", code.lower())
+    if others and others[0] != main and others[0] in languages:
+        return None  # OpenSubtitles' zh_en is the English side of subtitles that are in both.
+    if main in languages:
+        return main
+    return next((lang for lang in languages if standard_code(lang) == standard_code(main)), None)
+
+
+def variants(codes: Iterable[str], pair: LanguagePair) -> list[str]:
+    """Those of the codes that are not the pair's own."""
+    return [code for code in codes if code not in pair]
 
 
 class Index:
@@ -77,41 +88,46 @@ class Index:
         found = []
         try:
             for code in self._ask("languages", languages="True"):
-                if without_region(code) != asked:
+                if language_of(code, pair) != asked:
                     continue
                 for row in self._ask("corpora", source=code, preprocessing="moses"):
-                    if {without_region(row["source"]), without_region(row["target"])} == set(pair):
+                    if {language_of(row["source"], pair), language_of(row["target"], pair)} == set(pair):
                         found.append(_corpus(row))
         except (AttributeError, KeyError, TypeError, ValueError):
             raise ResourceError(
                 f"{label(self._address)} did not answer as OPUS's API does; "
                 f"check {ADDRESS_VARIABLE}, or give the URL of the corpus's Moses zip in place of its name"
             ) from None
-        return found
+        return [corpus._replace(argument=_argument(corpus, found, pair)) for corpus in found]
 
     def _ask(self, field: str, **parameters: str) -> list[Any]:
         url = f"{self._address}?{urlencode(parameters)}"
         if url not in self._answers:
             with tempfile.TemporaryDirectory(prefix="ppdb-") as scratch:
                 [[answer]] = saved(self._space, Path(scratch), [[url]], urls=True)
-                self._answers[url] = json.loads(Path(answer).read_bytes())[field]
+                with open_bytes(answer) as stream:
+                    self._answers[url] = json.load(stream)[field]
         return self._answers[url]
+
+
+def _argument(corpus: OpusCorpus, found: list[OpusCorpus], pair: LanguagePair) -> str:
+    """A name alone gets the largest of a corpus's texts, so one of several is listed with a code."""
+    codes = variants(corpus.languages, pair)
+    if not codes and any(other.name == corpus.name and other.languages != corpus.languages for other in found):
+        codes = [in_stored_order(pair)[0]]
+    return f"{corpus.argument}:{'-'.join(codes)}" if codes else corpus.argument
 
 
 def _corpus(row: Mapping[str, Any]) -> OpusCorpus:
     """OPUS gives sizes in KiB, an unknown number as an empty string, and `latest` as a word."""
     if not is_url(row["url"]):
         raise ValueError("not a URL")
-    codes = (row["source"], row["target"])
-    argument = PREFIX + row["corpus"]
-    if regional(codes):
-        argument += ":" + "-".join(regional(codes))
     return OpusCorpus(
-        argument=argument,
+        argument=PREFIX + row["corpus"],
         name=row["corpus"],
         version=str(row["version"]),
         is_latest=str(row["latest"]) == "True",
-        languages=codes,
+        languages=(row["source"], row["target"]),
         pairs=int(row["alignment_pairs"]) if row["alignment_pairs"] else None,
         bytes=1024 * int(row["size"] or 0),
         url=row["url"],
