@@ -20,7 +20,8 @@ class Cluster(Protocol):
 
     def threads(self) -> int: ...
 
-    def run(self, jobs: Iterable[Job[T]]) -> Iterator[T]: ...
+    def run(self, jobs: Iterable[Job[T]], check_stopped: Callable[[], None]) -> Iterator[T]:
+        """While it waits it calls `check_stopped`, which raises once the build has failed or been interrupted."""
 
 
 class Scheduler:
@@ -34,7 +35,7 @@ class Scheduler:
         """Yield the results in order. One job holds `megabytes`, and no more than `most` run here at once."""
         jobs = self._until_stopped(jobs)
         if self.cluster:
-            yield from self.cluster.run(jobs)
+            yield from self.cluster.run(jobs, self._slots.check)
             return
         first = list(islice(jobs, most or self._workers))
         jobs = chain(first, jobs)
@@ -54,7 +55,7 @@ class Scheduler:
             yield from on_processes(jobs, at_once, in_turn)
 
     def call(self, job: Job[T]) -> T:
-        return next(self.cluster.run([job])) if self.cluster else job()
+        return next(self.cluster.run([job], self._slots.check)) if self.cluster else job()
 
     def slot(self, megabytes: int) -> AbstractContextManager[None]:
         """Hold this around heavy work that is no task."""
