@@ -3,7 +3,7 @@
 import os
 import stat
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -20,7 +20,7 @@ class Output(NamedTuple):
     flag: str
 
 
-def check_apart(outputs: list[Output], inputs: list[StrPath]) -> None:
+def check_apart(outputs: list[Output], inputs: Sequence[StrPath]) -> None:
     """Refuse an output that is an input or another output. Standard input and standard output count too."""
     inputs = [*inputs, STDIN]
     files = [output for output in outputs if not _is_device(Path(os.path.expanduser(output.path)))]
@@ -38,7 +38,7 @@ def _check_no_input(file: Path, output: Output, inputs: Iterable[StrPath | None]
         raise InputError(f"{output.path} is also an input, so it is left alone; give another {output.flag}")
 
 
-def _check_standard_output(outputs: list[Output], inputs: list[StrPath]) -> None:
+def _check_standard_output(outputs: list[Output], inputs: Sequence[StrPath]) -> None:
     try:
         redirected = os.fstat(sys.stdout.fileno())
     except (OSError, ValueError, AttributeError):

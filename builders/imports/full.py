@@ -63,7 +63,7 @@ def parse_row(row: Row) -> Pair:
         _text(row["paraphrase"], "paraphrase"),
         float(_number(row["score"], "score", _MOST_SCORE)),
         _tag(row),
-        lang=language_code(_text(row["lang"], "lang")),
+        lang=language_code(_text(row["lang"], "lang").strip()),
         stored=pack_stored(stored),
     )
 

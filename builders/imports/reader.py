@@ -1,6 +1,7 @@
 """A file of paraphrases as a stream of pairs."""
 
 import hashlib
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, tee
@@ -27,6 +28,7 @@ _SAMPLE_LINES = 2000
 _TITLE_ROWS = 5
 # With the first byte of a page's header, since a phrase may begin with PAR1.
 _PARQUET_START = b"PAR1\x15"
+_JSON_ARRAY = re.compile(r'\s*\[\s*\{\s*("|$)')
 _PARQUET_BATCH = 10_000
 
 
@@ -57,6 +59,8 @@ class PairReader:
         first = sample(filter(str.strip, ahead), _SAMPLE_LINES)
         if not first:
             raise InputError(f"{self.name} is empty; give a file with a paraphrase pair on each line")
+        if style in (None, "jsonl") and _JSON_ARRAY.match("".join(first[:2])):
+            raise InputError(f"{self.name} is a JSON array; give JSON Lines, with one object a line")
         self.format = style or Counter(map(formats.detect, first)).most_common(1)[0][0]
         if self.format == "jsonl":
             filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip())

@@ -107,3 +107,9 @@ def test_a_bad_edit_is_refused_with_its_line(tmp_path, refused, change, cause):
     path = write_lines(tmp_path / "x.jsonl", [json.dumps(ROW), json.dumps(ROW | change)])
     message = refused("import", path, "--db", tmp_path / "x.ppdb")
     assert "line 2" in message and cause in message
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_json_array_is_refused_by_name(tmp_path, refused, indent):
+    path = write_lines(tmp_path / "x.json", [json.dumps([ROW], indent=indent)])
+    assert "is a JSON array" in refused("import", path, "--db", tmp_path / "x.ppdb")
