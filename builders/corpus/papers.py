@@ -18,8 +18,10 @@ _FIELD = re.compile(r"^ *Licen[cs]e:(.*\S)", re.MULTILINE)
 _LICENCE = re.compile(r"\blicen[cs]e", re.IGNORECASE)
 _UNDER = re.compile(r"\bunder\b", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n\s*\n")
-# A sentence with both of these words limits what the data is for.
-_LIMIT = (re.compile(r"\bonly\b", re.IGNORECASE), re.compile(r"\b(research|non-?commercial)\b", re.IGNORECASE))
+# A sentence with all of these limits what the data is for. The GPL's "only for noncommercial distribution" doesn't.
+_LIMIT = [
+    re.compile(rf"\b({words})\b", re.IGNORECASE) for words in ("only", "used?|purposes?", "research|non-?commercial")
+]
 
 
 class Paper(NamedTuple):

@@ -111,6 +111,7 @@ def test_a_wrong_name_is_refused(opus, fetch, argument, lang, said):
         ({"README": RELEASED, "LICENSE": "As the sources."}, RELEASED.splitlines()[-1]),
         ({"README": POINTER}, "Terms of use"),
         ({"README": POINTER, "LICENSE": RESEARCH}, "Rules for the crawl: It may be used only for research."),
+        ({"LICENSE": "Free licence\n\nThis way is open only for noncommercial distribution."}, "Free licence"),
         ({}, "not stated, so see its page at OPUS"),
     ],
 )
