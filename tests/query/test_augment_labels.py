@@ -140,6 +140,7 @@ FILES = {
     '"sents": [{"start": 0, "end": «7|14»}], "tokens": [{"start": 0, "end": «3|10», "lemma": "«car|automobile»"}]}\n',
     "doccano.jsonl": '{"text": "😀 «car|automobile» car", '
     '"entities": [{"start_offset": «6|13», "end_offset": «9|16»}]}\n',
+    "typed.jsonl": '{"text": "«car|automobile» car", "spans": [{"start": «4|11».0, "end": "«7|14»"}]}\n',
     "prodigy.jsonl": PRODIGY,
     "studio.json": LABEL_STUDIO,
     "times.jsonl": '{"text": "The «car|automobile».", "start": 100, "end": 4000, "start_time": 2, "labels": [0, 5]}\n',
@@ -212,6 +213,7 @@ def test_an_example_whose_labels_cannot_be_moved_stays(augment, labels, cause):
         ("list.yml", "- text: The car.\n  label: car\n", "YAML, but not Rasa's"),
         ("broken.yml", "nlu:\n- intent: car\n  examples: [\n", "line 4: not one valid YAML"),
         ("flow.yml", "nlu:\n- intent: car\n  examples: >\n    - car\n", "line 3: these examples"),
+        ("unindented.yml", 'nlu:\n- intent: car\n  examples:\n  - text: "the\ncar"\n', "line 4: these examples"),
         ("x.xml", '<set>\n <row label="car">The car.</row>\n</set>\n', "is XML"),
         ("x.html", "<!DOCTYPE html>\n<p>The car.", "is HTML"),
         ("x.toml", '[car]\nlabel = "old car"\n', "TOML"),
@@ -240,6 +242,7 @@ def test_a_structured_file_of_another_kind_is_refused_by_name(augment, name, tex
         "<b>The car</b> is here.\n",
         "# The car\n\nIt is here.\n",
         "the car\nPlan B\nan E-book\n",
+        "O my car\n",
     ],
 )
 def test_prose_is_not_taken_for_structure(augment, text):

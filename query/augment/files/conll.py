@@ -25,7 +25,7 @@ _EMPTY = {"O", "_", "-", ""}
 _ENTITY_NOTE = re.compile(r"(?:^|[=|])[BIESLU]-\w")
 # CoNLL-U numbers a word 3, a token of several words 3-4, and an empty node 3.1.
 _WORD_ID = re.compile(r"(\d{1,9})(?:([-.])(\d{1,9}))?")
-_TREEBANK_COLUMNS = 10
+_USUAL_COLUMNS, _TREEBANK_COLUMNS = 4, 10
 _FORM, _LEMMA, _UPOS, _HEAD, _MISC = 1, 2, 3, 6, 9
 _TEXT_COMMENT = re.compile(r"# *text *= *")
 
@@ -83,7 +83,10 @@ def looks_like_conll(first: Sequence[str]) -> bool:
     if len(full) < 0.8 * len(rows) or sum(" " in "".join(row) for row in full) > 0.2 * len(full):
         return False
     columns = list(zip(*full))
-    if any(are_tags(cells) and any(cell == "O" or cell[:2] == "B-" for cell in cells) for cells in columns):
+    if len(rows) == 1:
+        # One line of prose may have the word O in it.
+        return len(columns) <= _USUAL_COLUMNS and _has_span_tags(columns[-1])
+    if any(map(_has_span_tags, columns)):
         return True
     has_tagset = any(all(cell == cell.upper() for cell in cells) and "".join(cells).isupper() for cells in columns)
     has_sentences = "" in map(str.strip, first) and len(full) > 2 and len(columns) <= _TREEBANK_COLUMNS
@@ -92,6 +95,11 @@ def looks_like_conll(first: Sequence[str]) -> bool:
 
 def are_tags(cells: Iterable[str]) -> bool:
     return all(cell == "O" or _SPAN_TAG.fullmatch(cell) for cell in cells)
+
+
+def _has_span_tags(cells: Sequence[str]) -> bool:
+    """E-mail and T-shirt only look like tags."""
+    return are_tags(cells) and any(cell == "O" or cell.startswith("B-") for cell in cells)
 
 
 def conll_records(request: Request, lines: Iterable[tuple[int, str]]) -> Iterator[Record]:

@@ -61,7 +61,9 @@ class Labels:
                     start = rewrite.text.index(word, start)
                     changes |= self._token_changes(token, start, word)
                     start += len(word)
-        return {path: value for path, value in changes.items() if value != self._at(path)}
+        # An offset that was written as 15.0 or "15" keeps its type.
+        typed = {path: type(self._at(path))(value) for path, value in changes.items()}
+        return {path: value for path, value in typed.items() if value != self._at(path)}
 
     def _at(self, path: Path) -> Any:
         return reduce(getitem, path, self._example)
@@ -110,7 +112,7 @@ class Labels:
         path, old = token.start_path[:-1], self._text[token.start : token.end]
         fields = self._at(path)
         changes: dict[Path, str | int] = {(*path, "start"): start, (*path, "end"): start + len(word)}
-        if "text" in fields:
+        if token.quote is not None:
             changes[(*path, "text")] = word
         if isinstance(fields.get("lemma"), str) and word != old:
             changes[(*path, "lemma")] = lemma_after(fields["lemma"], old, word) or ""

@@ -92,10 +92,18 @@ def _starting_at(key: str, fields: dict[str, Any], path: Path) -> Iterator[Offse
     for place in places:
         start, end, quote = (_at(values, place) for values in (starts, ends, quotes))
         quote = quote if isinstance(quote, str) else None
+        if is_label:
+            start, end = _as_number(start), _as_number(end)
         if _is_number(start) and _is_number(end):
             yield Offsets(start, end, (*path, key, *place), (*path, end_key, *place), quote, is_label)
         elif _is_number(start) and quote is not None and key == "answer_start":
             yield Offsets(start, start + len(quote), (*path, key, *place), None, quote, is_label)
+
+
+def _as_number(value: Any) -> Any:
+    """A data frame or a form may have written 15 as 15.0 or "15"."""
+    is_whole = isinstance(value, float) and value.is_integer()
+    return int(value) if is_whole or isinstance(value, str) and re.fullmatch("[0-9]{1,9}", value) else value
 
 
 def _at(values: Any, place: Path) -> Any:
@@ -106,12 +114,14 @@ def _at(values: Any, place: Path) -> Any:
 
 def _in_array(values: list[Any], path: Path) -> Iterator[Offsets | Unknown]:
     key = next((key for key in reversed(path) if isinstance(key, str)), "")
+    is_label = not _LABEL_KEYS.isdisjoint(path)
+    if key in _SPAN_KEYS and len(values) == 3 and isinstance(values[2], str):
+        values = [_as_number(values[0]), _as_number(values[1]), values[2]]
     numbers = [n for n, value in enumerate(values) if _is_number(value)]
     strings = [value for value in values if isinstance(value, str)]
     if len(numbers) == 2 and numbers[1] == numbers[0] + 1 and strings:
         # spaCy's and doccano's [start, end, label].
         first, second = numbers
-        is_label = not _LABEL_KEYS.isdisjoint(path)
         yield Offsets(values[first], values[second], (*path, first), (*path, second), None, is_label)
     elif numbers and (_names_offsets(key) or len(numbers) == 2 and not _SPAN_KEYS.isdisjoint(path)):
         yield Unknown(path, [values[n] for n in numbers])

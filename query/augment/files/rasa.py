@@ -119,6 +119,8 @@ class _Document:
         if not self._starts[first] <= start < self._starts[end]:
             raise self._unreadable(node)
         if scalar.style not in ("|", ">"):
+            if scalar.end_mark.index > self._starts[end]:
+                raise self._unreadable(node)
             old = self._source[start : scalar.end_mark.index]
             return self._item(first, end, start, old, scalar.value, lambda text: _scalar(text, scalar.style))
         # The lines of a block are rewritten as they stand, with their indentation.

@@ -28,7 +28,7 @@ _COMMENTS = r"(?:\s*+[#;%].*+\n)*+\s*+"
 _BY_CONTENT = {
     "HTML": r"(?i)\s*<(!doctype html|html\b)",
     "XML": r"\s*(<\?xml|<!DOCTYPE|<(?!p>)[\w:.-]+( [^<>]*)?>\s*\n\s*<\w|<[\w:.-]+( [^<>]*)?>(<\w[^<>]*>){2})",
-    "Python's notation": r"""\s*(\w+ *= *)?([\[(\s]*+\{\s*'\w+' *:|[\[\s]*+\(\s*["'].*["'],\s*[\[{])""",
+    "Python's notation": r"""\s*+(\w++ *+= *+)?([\[(\s]*+\{\s*'\w+' *:|[\[\s]*+\(\s*["'].*["'],\s*[\[{])""",
     "TOML or INI": _COMMENTS + r"""(\[\[?[\w. "-]+\]\]?\s*\n""" + _COMMENTS + r"""[\w.-]+ *[=:]|[\w.-]+ *= *["'\[])""",
     "a gettext catalogue": _COMMENTS + r'msg(id|ctxt)\s+"',
     "brat's annotations": r"T\d+\t\S+ \d+ \d+",
