@@ -201,25 +201,26 @@ class Language:
 
     @cached_property
     def function_words(self) -> frozenset[str]:
-        """The words that are never replaced on their own."""
-        return self.closed_class_words if self.has_full_lists else self.closed_class_words | self.stop_words
+        """The words that are never replaced on their own. Where lists may be incomplete, it errs towards too many."""
+        if self.has_full_lists:
+            return self.closed_class_words
+        found = self.closed_class_words | self.keys_of(libraries.stop_words(self.code))
+        if not self.grammar_words:
+            # Some languages have no stop list, and some stop lists lack even "not".
+            found |= self.keys_of(libraries.commonest_words(self.code))
+        return found
 
     @cached_property
     def closed_class_words(self) -> frozenset[str]:
-        """The function words of its own lists. Unlike the stop words, they hold no word with content."""
-        return self.grammar_words | self.words(*wordlists.FUNCTION_ROLES)
+        """Its function words alone. A stop list also has words such as "good" and "year", so it is a last resort."""
+        found = self.grammar_words or wordlists.function_words(self.code)
+        if not found and not self.has_full_lists:
+            found = self.keys_of(libraries.stop_words(self.code) or libraries.commonest_words(self.code))
+        return found | self.words(*wordlists.FUNCTION_ROLES)
 
-    @cached_property
-    def stop_words(self) -> frozenset[str]:
-        """The libraries' guess at its function words. Some stop lists are missing, and some lack even "not"."""
-        found = libraries.stop_words(self.code)
-        if not self.grammar_words:
-            found |= libraries.commonest_words(self.code)
-        return frozenset(map(self.key, found))
-
-    @cached_property
-    def number_words(self) -> frozenset[str]:
-        return libraries.number_words(self.code)
+    def keys_of(self, words: frozenset[str]) -> frozenset[str]:
+        """The keys of a library's words, in each script that the language is written in."""
+        return frozenset(map(self.key, words))
 
     @cached_property
     def contrasts(self) -> dict[str, wordlists.Contrast]:
@@ -230,8 +231,7 @@ class Language:
     def is_content(self, key: str) -> bool:
         """Whether a phrase has no function word and no number. It needs no tokeniser."""
         words = self._words_of(key)
-        function_words = self.closed_class_words if self.grammar_words else self.function_words
-        return function_words.isdisjoint(words) and self.words("number", "subordinator").isdisjoint(words)
+        return self.closed_class_words.isdisjoint(words) and self.words("number", "subordinator").isdisjoint(words)
 
     def is_fixed(self, word: str) -> bool:
         """Whether a lower-case word is a negation or a number, which no rewrite may touch."""
@@ -401,7 +401,7 @@ def _words(known: Language, roles: tuple[str, ...]) -> frozenset[str]:
         found |= set(known.negations)
     if "number" in roles and not known.has_full_lists:
         # The word for "one" is often the article too.
-        found |= set(map(known.key, known.number_words)) - known.grammar_words
+        found |= known.keys_of(libraries.number_words(known.code)) - known.grammar_words
     return found
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from ppdb import tags
 from ppdb.lang.base import Language
 from ppdb.lang.records import BARRIER, TokenRule, Tokens, WordClass
+from ppdb.surrogates import without_surrogates
 from ppdb.text import clean, pieces
 
 # The tag of a word's particles. Any other token's tag is its lemma, if that differs from it.
@@ -42,7 +43,7 @@ class Korean(Language):
         if not self.has_segmenter:
             return super().tokenize(text)
         found = Tokens([], [])
-        for piece in pieces(clean(text)):
+        for piece in pieces(without_surrogates(clean(text))):
             for _, word in groupby(self._kiwi.tokenize(piece), attrgetter("sent_position", "word_position")):
                 for morphemes in _tokens_of(list(word)):
                     found.words.append(piece[morphemes[0].start : max(one.end for one in morphemes)])

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from ppdb.lang.codes import library_code
 
 _NUMBERS = (*range(101), *range(200, 1001, 100), 10**6, 2 * 10**6, 10**9, 2 * 10**9)
-# So many of a language's commonest words are nearly half of its running text, and few of them have content.
+# Few of a language's hundred commonest words have content.
 COMMONEST = 100
 
 
@@ -51,7 +51,9 @@ def frequency(word: str, code: str) -> float:
     from wordfreq.preprocess import preprocess_text
 
     own = _wordfreq_code(code)
-    return frequencies(code).get(preprocess_text(word, own), 0.0) if own else 0.0
+    if not own:
+        return 0.0
+    return frequencies(code).get(preprocess_text(word, own), 0.0)  # type: ignore[arg-type]  # It takes a code too.
 
 
 @cache

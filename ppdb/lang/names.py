@@ -49,7 +49,7 @@ def _by_name(codes: tuple[str, ...]) -> dict[str, str]:
     from babel import Locale, localedata
     from babel.core import get_global
 
-    aliases = get_global("language_aliases") | ALIASES
+    aliases = {**get_global("language_aliases"), **ALIASES}
     found = {alias: code for alias, code in aliases.items() if code in codes}
     locales = [Locale(code) for code in ("en", "ja", *codes) if localedata.exists(code)]
     for code in codes:

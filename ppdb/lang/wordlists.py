@@ -16,6 +16,8 @@ words.tsv has a role and its words on each line. Every language may have these r
 
 Any other role is read by the language's own code.
 
+A language with no folder may have its closed classes, without their roles, in function_words.tsv beside this file.
+
 contrasts.tsv has a set of words on each line, with | between its sides. Words on different sides translate alike often
 enough to be pivoted together, and never paraphrase each other. A word is on one line at most.
 """
@@ -50,6 +52,11 @@ def rows(code: str, name: str) -> list[list[str]]:
 def words(code: str, *roles: str) -> frozenset[str]:
     """A language's words in any of these roles."""
     return frozenset(word for role, listed in rows(code, "words.tsv") if role in roles for word in listed.split())
+
+
+def function_words(code: str) -> frozenset[str]:
+    """A language's words in function_words.tsv."""
+    return frozenset(word for own, listed in rows("", "function_words.tsv") if own == code for word in listed.split())
 
 
 @cache

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ppdb import extras
 from ppdb.lang.records import Tokens
+from ppdb.surrogates import without_surrogates
 from ppdb.text import clean, pieces
 
 # A tagger neither pickles nor can be shared.
@@ -43,7 +44,7 @@ def _lines(text: str) -> list[str]:
 
         _THREAD.tagger = fugashi.GenericTagger(ipadic.MECAB_ARGS)
     lines = []
-    for piece in pieces(text):
+    for piece in pieces(without_surrogates(text)):
         lines += _THREAD.tagger.parse(piece).split("\n")[:-1]
     return lines
 

@@ -1,12 +1,12 @@
 """Chinese, segmented by jieba. A build counts words in their simplified spelling, and the traditional is a form."""
 
-import logging
 import re
 from functools import cache, cached_property
 from typing import Any
 
 from ppdb.lang.records import KANJI, LATIN, Analysis, Gloss, Tokens
 from ppdb.lang.unspaced import Unspaced
+from ppdb.surrogates import without_surrogates
 
 _HAN = "[\u3007\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f]"
 # Characters that most Chinese sentences have, and few Japanese ones without kana.
@@ -27,10 +27,13 @@ class Chinese(Unspaced):
 
     @cached_property
     def _jieba(self) -> Any:
+        """Left to load its dictionary itself, it writes a copy to the temporary folder, and trusts any found there."""
         import jieba
 
-        jieba.setLogLevel(logging.WARNING)
-        return jieba.Tokenizer()
+        tokenizer = jieba.Tokenizer()
+        tokenizer.FREQ, tokenizer.total = tokenizer.gen_pfdict(tokenizer.get_dict_file())
+        tokenizer.initialized = True
+        return tokenizer
 
     def segment(self, text: str) -> list[str]:
         """Its dictionary is in simplified characters."""
@@ -89,7 +92,7 @@ class Chinese(Unspaced):
 
 
 def simplified(text: str) -> str:
-    return _converter("t2s").convert(text)
+    return _converter("t2s").convert(without_surrogates(text))
 
 
 @cache
