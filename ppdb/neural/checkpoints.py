@@ -14,6 +14,7 @@ from ppdb.errors import Error, InputError, ResourceError, summary
 OTHER_MODEL = "give --model mbert, labse, xlmr, or another text encoder's Hugging Face name or folder"
 # Settings that have a value for each layer, and must be cut with them.
 _PER_LAYER = ("attention_window", "layer_types", "mlp_layer_types")
+_USUAL_POSITIONS = 512
 
 
 def unusable(model: str, cause: str) -> InputError:
@@ -66,6 +67,29 @@ def pretrained(kind: Any, model: str, **options: Any) -> Any:
 def has_words(tokenizer: Any) -> bool:
     """With only a config to go by, transformers makes a tokeniser of special tokens and perhaps a space."""
     return len(tokenizer) > len(tokenizer.all_special_ids) + 1
+
+
+def tokenizer_fault(tokenizer: Any, config: Any) -> str | None:
+    """Why the tokeniser can't serve the model, if it can't."""
+    if not has_words(tokenizer):
+        return "its tokeniser's files are missing"
+    if tokenizer.vocab_size > getattr(config, "vocab_size", tokenizer.vocab_size):
+        return "its tokeniser has more subwords than it has vectors"
+    return None
+
+
+def positions(config: Any, encoder: Any, tokenizer: Any) -> int:
+    """How many subwords the model reads at once, with the special ones."""
+    count = getattr(config, "max_position_embeddings", None) or 0
+    if count <= 0:
+        count = _USUAL_POSITIONS
+    # RoBERTa's family counts positions from just past its padding symbol.
+    padding = getattr(getattr(encoder, "embeddings", None), "padding_idx", None)
+    if padding is not None:
+        count -= padding + 1
+    if tokenizer.model_max_length <= count:
+        return tokenizer.model_max_length
+    return count - 2  # Some others reserve two, and don't say so.
 
 
 def read_config(model: str, layer: int | None) -> tuple[Any, int]:

@@ -23,6 +23,36 @@ def using(device: str | torch.device) -> AbstractContextManager[Any]:
     return EXCLUSIVE if kind(device) in ONE_THREAD_DEVICES else nullcontext()
 
 
+class _NoCudnnAttention:
+    """Keeps torch's attention off cuDNN, which it prefers on an H100 or later.
+
+    cuDNN makes a plan for each new shape, and nearly every batch of ours has new ones (pytorch/pytorch#191576). The
+    switch is one for the whole process, so the last of our threads to leave puts it back. `sdpa_kernel` would not.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._threads_inside = 0
+        self._was_enabled = False
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._threads_inside:
+                self._was_enabled = torch.backends.cuda.cudnn_sdp_enabled()
+                torch.backends.cuda.enable_cudnn_sdp(False)
+            self._threads_inside += 1
+
+    def __exit__(self, *exception: object) -> None:
+        with self._lock:
+            self._threads_inside -= 1
+            if not self._threads_inside:
+                torch.backends.cuda.enable_cudnn_sdp(self._was_enabled)
+
+
+# Hold this around every call that may reach torch's attention.
+NO_CUDNN_ATTENTION = _NoCudnnAttention()
+
+
 def _best_device() -> str:
     if torch.cuda.is_available():
         return "cuda"

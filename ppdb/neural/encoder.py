@@ -25,7 +25,6 @@ ALIASES = {
 _BEST_LAYERS = {ALIASES["labse"]: 6}
 # Subwords in one batch. On a CPU a larger batch falls out of the cache and gains nothing.
 _BATCH_SUBWORDS = {"cpu": 1536, "mps": 8192, "cuda": 32768}
-_USUAL_POSITIONS = 512
 _TRIAL = ("The", "teacher", "bought", "a", "new", "book", "for", "us", ".")
 
 
@@ -73,28 +72,14 @@ class Encoder:
         layers = self._layer if self._packed else self._layer + 1
         model = checkpoints.load_layers(name, config, layers, self.settings.precision)
         self.tokenizer = checkpoints.pretrained(transformers.AutoTokenizer, name)
-        if not checkpoints.has_words(self.tokenizer):
-            raise checkpoints.unusable(name, "its tokeniser's files are missing")
-        if self.tokenizer.vocab_size > getattr(config, "vocab_size", np.inf):
-            raise checkpoints.unusable(name, "its tokeniser has more subwords than it has vectors")
+        if fault := checkpoints.tokenizer_fault(self.tokenizer, config):
+            raise checkpoints.unusable(name, fault)
         self._split = Splitter(self.tokenizer)
         self.model = model.to(self.settings.device).eval()
         if self._packed:
             packed.prepare(self.model)
-        self._window = self._positions(config) - len(self._split.before) - len(self._split.after)
-
-    def _positions(self, config: Any) -> int:
-        """How many subwords the model reads at once, with the special ones."""
-        positions = getattr(config, "max_position_embeddings", None) or 0
-        if positions <= 0:
-            positions = _USUAL_POSITIONS
-        # RoBERTa's family counts positions from just past its padding symbol.
-        padding = getattr(getattr(self.model, "embeddings", None), "padding_idx", None)
-        if padding is not None:
-            positions -= padding + 1
-        if self.tokenizer.model_max_length <= positions:
-            return self.tokenizer.model_max_length
-        return positions - 2  # Some others reserve two, and don't say so.
+        positions = checkpoints.positions(config, self.model, self.tokenizer)
+        self._window = positions - len(self._split.before) - len(self._split.after)
 
     def _try(self) -> None:
         try:
@@ -154,7 +139,8 @@ class Encoder:
     def _forward_equal(self, rows: list[list[int]]) -> Sequence[torch.Tensor]:
         # An empty sentence has no special tokens in some models, and none can read nothing.
         ids = torch.tensor([row or [0] for row in rows], device=self.model.device)
-        output = self.model(input_ids=ids, attention_mask=torch.ones_like(ids), output_hidden_states=True)
+        with devices.NO_CUDNN_ATTENTION:
+            output = self.model(input_ids=ids, attention_mask=torch.ones_like(ids), output_hidden_states=True)
         states = output.hidden_states[self._layer]
         if states.shape[1] < ids.shape[1]:
             raise checkpoints.unusable(self.settings.model, "it doesn't give a vector for each subword")

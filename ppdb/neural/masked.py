@@ -1,19 +1,22 @@
 """A masked language model: what it expects at a place in a sentence, and its states there."""
 
+import threading
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
 import transformers
 from torch.nn import functional
-from transformers.modeling_outputs import BaseModelOutputWithPoolingAndCrossAttentions
+from transformers.modeling_outputs import BaseModelOutput
 
-from ppdb.errors import InputError
+from ppdb.errors import Error, InputError, summary
 from ppdb.neural import checkpoints, devices, packed
 from ppdb.neural.encoder import ALIASES, halving
+from ppdb.neural.rows import Answer, Question, Row
+from ppdb.surrogates import without_surrogates
 
 _OTHER_MODEL = "give --model a masked language model's Hugging Face name or folder"
 _BATCH_SUBWORDS = {"cpu": 1536, "mps": 8192, "cuda": 32768}
@@ -21,43 +24,38 @@ _BATCH_SUBWORDS = {"cpu": 1536, "mps": 8192, "cuda": 32768}
 _BATCH_PLACES = 96
 # Put before a text so that the tokeniser doesn't take it for the start of a word. No vocabulary joins it to a letter.
 _LEAD = "§"
+_TRIAL = " bought a new book."
 
 
-class Question(NamedTuple):
-    """How likely each of some subwords is at a position of a row."""
+class _Output(BaseModelOutput):
+    """A family's head also asks for outputs of its own, such as LUKE's entities, and can do without them."""
 
-    position: int
-    subwords: Sequence[int]
-
-
-class Row(NamedTuple):
-    """Subwords, with the special ones, and what is wanted of them."""
-
-    subwords: list[int]
-    questions: Sequence[Question] = ()
-    wants_states: bool = False
-
-
-class Answer(NamedTuple):
-    # For each question, its subwords' log-probabilities.
-    log_probabilities: list[np.ndarray]
-    # [position, dimension]: unit vectors from two thirds of the way up, where they say most of meaning.
-    states: np.ndarray | None
+    def __getattr__(self, name: str) -> None:
+        if name.startswith("_"):
+            raise AttributeError(name)
 
 
 class _GivenStates(torch.nn.Module):
     """Stands in for a model's layers, so that what is left of the model is its head, whatever its family."""
 
+    def __init__(self, layers: Any) -> None:
+        super().__init__()
+        # DeBERTa's head multiplies by the subwords' vectors, and looks for them here.
+        self.embeddings = getattr(layers, "embeddings", None)
+
     def forward(self, *_: Any, inputs_embeds: torch.Tensor, **options: Any) -> Any:
-        return BaseModelOutputWithPoolingAndCrossAttentions(last_hidden_state=inputs_embeds)
+        return _Output(last_hidden_state=inputs_embeds)
 
 
 class MaskedModel:
     def __init__(self, name: str, device: str) -> None:
         self.name = ALIASES.get(name.lower().replace("-", ""), name)
         self.device = devices.choose_device(device)
+        # A slow tokeniser may call MeCab, which threads can't share.
+        self._tokenising = threading.Lock()
         with devices.EXCLUSIVE, checkpoints.loading(self.name, _OTHER_MODEL):
             self._load()
+            self._try()
         self.subwords = lru_cache(1 << 16)(self._subwords)
 
     def _load(self) -> None:
@@ -71,8 +69,10 @@ class MaskedModel:
         if report["missing_keys"]:
             raise self._unusable(f"its weights lack {min(report['missing_keys'])}")
         self._tokenizer = checkpoints.pretrained(transformers.AutoTokenizer, self.name)
-        if self._tokenizer.mask_token_id is None or not self._tokenizer.is_fast:
-            raise self._unusable("its tokeniser has no mask, or doesn't say where its subwords are")
+        if fault := checkpoints.tokenizer_fault(self._tokenizer, config):
+            raise self._unusable(fault)
+        if self._tokenizer.mask_token_id is None:
+            raise self._unusable("its tokeniser has no mask")
         self.mask: int = self._tokenizer.mask_token_id
         # The special subwords before, between and after two sentences.
         pair = self._tokenizer(self._tokenizer.mask_token, self._tokenizer.mask_token)["input_ids"]
@@ -81,12 +81,23 @@ class MaskedModel:
 
         self._head = model.to(self.device).eval()
         self._layers, self._embeddings = model.base_model, model.get_input_embeddings().weight
-        setattr(self._head, model.base_model_prefix, _GivenStates())
+        setattr(self._head, model.base_model_prefix, _GivenStates(self._layers))
+        self.positions = checkpoints.positions(config, self._layers, self._tokenizer)
         self._middle = max(1, config.num_hidden_layers * 2 // 3)
         self._is_packed = packed.supports(config)
         if self._is_packed:
             packed.prepare(self._layers)
-        self.answer([Row([*self.opening, self.mask, *self.closing], [Question(len(self.opening), [0])], True)])
+
+    def _try(self) -> None:
+        subwords = [*self.opening, self.mask, *self._subwords(_TRIAL), *self.closing]
+        try:
+            (answer,) = self.answer([Row(subwords, [Question(len(self.opening), [0])], wants_states=True)])
+        except Error:
+            raise
+        except Exception as error:  # Each family fails in its own way.
+            raise self._unusable(f"{self._head.config.model_type} fails on a sentence: {summary(error)}") from None
+        if answer.states is None or len(answer.states) != len(subwords):
+            raise self._unusable("it doesn't give a vector for each subword")
 
     def _unusable(self, cause: str) -> InputError:
         return InputError(f"cannot judge a sentence with the model {self.name!r} ({cause}); {_OTHER_MODEL}")
@@ -94,10 +105,19 @@ class MaskedModel:
     def _subwords(self, text: str, opens_sentence: bool = False) -> list[int]:
         """A text is cut where it is, so that no subword reaches across the edge of a span."""
         lead = "" if opens_sentence else _LEAD
+        text = without_surrogates(text)
+        if not self._tokenizer.is_fast:
+            # It doesn't say where its subwords are, so those of the lead are known by their ids.
+            of_lead, of_both = self._ids(lead), self._ids(lead + text)
+            return of_both[len(of_lead) :] if of_both[: len(of_lead)] == of_lead else self._ids(text)
         found = self._tokenizer(
             lead + text, add_special_tokens=False, return_offsets_mapping=True, split_special_tokens=True
         )
         return [subword for subword, (_, end) in zip(found["input_ids"], found["offset_mapping"]) if end > len(lead)]
+
+    def _ids(self, text: str) -> list[int]:
+        with self._tokenising:
+            return self._tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True)
 
     @torch.inference_mode()
     def static_vectors(self, texts: Sequence[list[int]]) -> np.ndarray:
@@ -146,7 +166,9 @@ class MaskedModel:
             return states[self._middle - 1], states[-1]
         middle, last = [], []
         for _, same in groupby(rows, len):
-            output = self._layers(input_ids=torch.tensor(list(same), device=self.device), output_hidden_states=True)
+            ids = torch.tensor(list(same), device=self.device)
+            with devices.NO_CUDNN_ATTENTION:
+                output = self._layers(input_ids=ids, output_hidden_states=True)
             middle.append(output.hidden_states[self._middle].flatten(0, 1))
             last.append(output.last_hidden_state.flatten(0, 1))
         return torch.cat(middle), torch.cat(last)

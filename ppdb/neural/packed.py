@@ -11,6 +11,8 @@ from typing import Any
 import torch
 from torch.nn import functional
 
+from ppdb.neural.devices import NO_CUDNN_ATTENTION
+
 _FROM_PADDING = ("roberta", "xlm-roberta", "camembert")
 # On x86 torch multiplies float32 with MKL, which runs at half of oneDNN's speed on AMD processors. These are the
 # private operators that torch.compile calls; a torch without both falls back on its own.
@@ -58,9 +60,9 @@ def layers(model: Any, rows: Sequence[list[int]]) -> Iterator[torch.Tensor]:
     states = tables.LayerNorm(states)
     groups = [(len(list(same)), length) for length, same in groupby(map(len, rows))]
     for layer in model.encoder.layer:
-        states = _add_and_norm(
-            layer.attention.output, _attend(layer.attention.self, states, groups, config.num_attention_heads), states
-        )
+        with NO_CUDNN_ATTENTION:
+            attended = _attend(layer.attention.self, states, groups, config.num_attention_heads)
+        states = _add_and_norm(layer.attention.output, attended, states)
         if config.hidden_act == "gelu":
             wide = _linear(layer.intermediate.dense, states, gelu=True)
         else:

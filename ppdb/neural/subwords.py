@@ -6,6 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ppdb.surrogates import without_surrogates
+
+# A longer token is no word, and each of its characters could cost a subword. Only its start is read.
+_LONGEST_WORD = 200
+
 
 class Subwords(NamedTuple):
     ids: list[int]
@@ -29,12 +34,14 @@ class Splitter:
         self.after: list[int] = ids[len(ids) - special[::-1].index(0) :]
 
     def __call__(self, sentences: Sequence[Sequence[str]]) -> list[Subwords]:
-        if self._prefix:
-            sentences = [[self._prefix + word if word else word for word in words] for words in sentences]
+        sentences = [list(map(self._readable, words)) for words in sentences]
         with self._lock:
             if self._tokenizer.is_fast:
                 return self._all_at_once(sentences)
             return [self._word_by_word(words) for words in sentences]
+
+    def _readable(self, word: str) -> str:
+        return word and self._prefix + without_surrogates(word[:_LONGEST_WORD])
 
     def _ids(self, text: str) -> list[int]:
         return self._tokenizer.encode(text, add_special_tokens=False, verbose=False)

@@ -8,7 +8,7 @@ from ppdb.lang import Language
 # A long sentence is read for this many words on each side of the span.
 WINDOW = 12
 # And never for more characters than this, whatever its words are like.
-_MOST_CHARACTERS = 100
+MOST_CHARACTERS = 100
 _MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>")
 
 
@@ -37,7 +37,7 @@ def in_case_of(original: str, paraphrase: str, known: Language) -> str:
 
 
 def gap_at(text: str, start: int, end: int, known: Language) -> Gap:
-    before, after = text[max(start - _MOST_CHARACTERS, 0) : start], text[end : end + _MOST_CHARACTERS]
+    before, after = text[max(start - MOST_CHARACTERS, 0) : start], text[end : end + MOST_CHARACTERS]
     before, after = _MARKUP.sub("", before), _MARKUP.sub("", after)
     units = WINDOW * known.units_in_a_word
     earlier, later = known.units(before), known.units(after)

@@ -5,13 +5,16 @@ spans can go through the model together.
 """
 
 from collections.abc import Generator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ppdb.neural.masked import Answer, MaskedModel, Question, Row
+from ppdb.neural.rows import Answer, Question, Row
 from ppdb.query.context.gaps import Gap
 from ppdb.query.context.listing import Features
+
+if TYPE_CHECKING:
+    from ppdb.neural.masked import MaskedModel
 
 Reading = Generator[list[Row], list[Answer], Features]
 
@@ -29,19 +32,18 @@ class Cut(NamedTuple):
     after: list[int]
 
 
-def cut(model: MaskedModel, gap: Gap) -> Cut:
+def cut(model: "MaskedModel", gap: Gap) -> Cut:
     """A space goes with the word after it, as tokenisers expect."""
     before = gap.before.rstrip()
     space = " " if before != gap.before else ""
     span = model.subwords(space + gap.phrase, not before) or [model.mask]
-    return Cut(
-        model.subwords(before, True)[-_MOST_SUBWORDS:] if before else [],
-        span[:_MOST_SUBWORDS],
-        model.subwords(gap.after)[:_MOST_SUBWORDS],
-    )
+    # The longest row is the glance's: the span, each side twice, a mask and the special subwords.
+    room = model.positions - 1 - len(model.opening + model.between + model.closing)
+    most = min(_MOST_SUBWORDS, room // 5)
+    return Cut(model.subwords(before, True)[-most:] if before else [], span[:most], model.subwords(gap.after)[:most])
 
 
-def read_together(model: MaskedModel, readings: Sequence[Reading]) -> list[Features]:
+def read_together(model: "MaskedModel", readings: Sequence[Reading]) -> list[Features]:
     asked = [next(reading) for reading in readings]
     answers = iter(model.answer([row for rows in asked for row in rows]))
     found = []
@@ -57,7 +59,7 @@ def _held(values: Sequence[float] | np.ndarray) -> np.ndarray:
     return np.maximum(values, _LEAST)
 
 
-def at_a_glance(model: MaskedModel, own: Cut, others: Sequence[Cut], parts_of_speech: np.ndarray) -> Reading:
+def at_a_glance(model: "MaskedModel", own: Cut, others: Sequence[Cut], parts_of_speech: np.ndarray) -> Reading:
     """Two rows serve all the candidates: the sentence with the span masked, alone and after the sentence as it is."""
     shown = [*model.opening, *own.before, *own.span, *own.after, *model.between]
     subwords = [subword for other in others for subword in other.span]
@@ -87,7 +89,7 @@ def at_a_glance(model: MaskedModel, own: Cut, others: Sequence[Cut], parts_of_sp
     return features | {"part of speech": np.log(0.05 + parts_of_speech @ called_for)}
 
 
-def in_its_place(model: MaskedModel, own: Cut, others: Sequence[Cut]) -> Reading:
+def in_its_place(model: "MaskedModel", own: Cut, others: Sequence[Cut]) -> Reading:
     """A row for each candidate, with the subword on each side of it masked.
 
     A candidate that fits suggests those neighbours as well as the phrase does, which "tender" fails to do for "drink",
@@ -122,7 +124,7 @@ def in_its_place(model: MaskedModel, own: Cut, others: Sequence[Cut]) -> Reading
     }
 
 
-def masked_whole(model: MaskedModel, own: Cut, others: Sequence[Cut]) -> Reading:
+def masked_whole(model: "MaskedModel", own: Cut, others: Sequence[Cut]) -> Reading:
     """A row for each length of candidate, with a mask for each subword."""
     groups: dict[tuple[tuple[int, ...], int], list[int]] = {}
     cuts = [own, *others]

@@ -6,18 +6,20 @@ them then get a pass each. benchmarks/context.py fits both looks' weights.
 
 import threading
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from ppdb.lang import language
-from ppdb.neural.masked import MaskedModel
 from ppdb.query.context import readings
 from ppdb.query.context.gaps import Gap
 from ppdb.query.context.listing import Features, Listing, listing
 from ppdb.query.context.readings import Cut
 from ppdb.query.context.weights import logits, weights_in
 from ppdb.query.lookup.database import Database, stores_of
+
+if TYPE_CHECKING:
+    from ppdb.neural.masked import MaskedModel
 
 GLANCE, CLOSE = "glance", "close"
 # The weights for a model that has none of its own are those fitted to the multilingual one.
@@ -65,7 +67,9 @@ class Scorer:
         self._models: dict[str, MaskedModel] = {}
         self._loading = threading.Lock()
 
-    def model(self, lang: str) -> MaskedModel:
+    def model(self, lang: str) -> "MaskedModel":
+        from ppdb.neural.masked import MaskedModel
+
         name = self._name or language(lang).masked_model
         with self._loading:
             if name not in self._models:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple, Unpack
+from typing import Any, NamedTuple, Unpack
 
 from ppdb import tags
 from ppdb.batching import batches
@@ -10,6 +10,7 @@ from ppdb.choices import check_count
 from ppdb.errors import InputError
 from ppdb.lang import language
 from ppdb.lang.records import Place
+from ppdb.query.context.commonest import known_stretches
 from ppdb.query.context.gaps import Gap, gap_at, in_case_of
 from ppdb.query.context.scorer import LIKELY, Request, Scorer
 from ppdb.query.context.untouched import untouched
@@ -33,6 +34,8 @@ class Span(NamedTuple):
 class Substituter:
     """Finds what can be replaced in a sentence. A language's model is loaded once, when it is first needed.
 
+    It pickles without its models, which each process loads for itself.
+
     Args:
         db: An open database, whose lists are the candidates.
         device: Where the model runs: "auto", or a device of torch's such as "cpu".
@@ -43,8 +46,15 @@ class Substituter:
     """
 
     def __init__(self, db: Database, *, device: str = "auto", model: str | None = None) -> None:
-        self._db = db
+        self._db, self._device, self._model = db, device, model
         self._scorer = Scorer(db, device, model)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"db": self._db, "device": self._device, "model": self._model}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._db, self._device, self._model = state["db"], state["device"], state["model"]
+        self._scorer = Scorer(self._db, self._device, self._model)
 
     def substitute(
         self, sentence: str, k: int = 5, lang: str | None = None, **filters: Unpack[Filters]
@@ -96,7 +106,7 @@ def spans_in(
     """The sentence's spans in order, each with the paraphrases that its grammar allows, as far as a tagger knows."""
     stores, known, barred = stores_of(db), language(lang), untouched(text)
     spans = []
-    for place in sorted(known.spans(text, {(match.start, match.end) for match in db.find(text, lang)})):
+    for place in sorted(known.spans(text, known_stretches(db, text, lang))):
         if barred.isdisjoint(range(place.start, place.end)):
             gap = gap_at(text, place.start, place.end, known)
             listed = entries.details(stores, stores.find(gap.phrase, lang), None, min_score=0, **filters)

@@ -1,15 +1,17 @@
 """The aligner that users call: settings, tokenising, and the choice of search."""
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ppdb.batching import batches
 from ppdb.choices import PRESETS, WORD_LINKS, check_choice
 from ppdb.errors import InputError
-from ppdb.io.files import StrPath
+from ppdb.io.files import STDIN, StrPath
 from ppdb.lang import by_script, language
 from ppdb.query.sapphire.candidates import Chunks, phrase_candidates, word_links
 from ppdb.query.sapphire.greedy import greedy_boxes
@@ -48,6 +50,8 @@ DEFAULTS = {
 class Sapphire:
     """Aligns the phrases of two sentences in one language. The vectors are loaded once.
 
+    It pickles without its vectors, which each process loads for itself.
+
     Args:
         preset: "best" or "paper". It gives the defaults of the last four arguments.
         vectors: A file of static vectors, in fastText's or word2vec's text format.
@@ -76,11 +80,38 @@ class Sapphire:
         given = (preset, links, link_threshold, phrase_threshold, length_bias)
         self._parameters = Parameters._make(old if new is None else new for old, new in zip(DEFAULTS[preset], given))
         check_choice("way of linking words", self._parameters.links, WORD_LINKS)
-        encoder = encoder or EncoderSettings()
-        self._vectors = ContextualVectors(encoder) if vectors is None else StaticVectors(vectors)
-        self._source = (
-            f"encoder:{encoder.model}|layer:{encoder.layer or 'auto'}" if vectors is None else "vectors:static"
-        )
+        self._encoder, self._file = encoder or EncoderSettings(), vectors
+        # A bad file or model is refused now, and not at the first pair.
+        self._vectors = self._load_vectors()
+        if vectors is not None and os.path.isfile(vectors):
+            # A worker may start in another folder.
+            self._file = os.path.abspath(vectors)
+
+    def __getstate__(self) -> dict[str, Any]:
+        if self._file == STDIN:
+            raise InputError("vectors from standard input can't be read again by another process; give a file")
+        return {"parameters": tuple(self._parameters), "encoder": self._encoder, "vectors": self._file}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "_vectors" in state:
+            # An older release's pickle holds the vectors themselves.
+            self.__dict__.update(state)
+        else:
+            self._parameters = Parameters(*state["parameters"])
+            self._encoder, self._file = state["encoder"], state["vectors"]
+
+    def _load_vectors(self) -> ContextualVectors | StaticVectors:
+        return ContextualVectors(self._encoder) if self._file is None else StaticVectors(self._file)
+
+    # After unpickling, they are loaded on first use.
+    _vectors = cached_property(_load_vectors)
+
+    @cached_property
+    def _source(self) -> str:
+        """The vectors' part of an evaluation's signature."""
+        if self._file is not None:
+            return "vectors:static"
+        return f"encoder:{self._encoder.model}|layer:{self._encoder.layer or 'auto'}"
 
     def align(
         self, a: Sentence, b: Sentence, *, lang: str | None = None, chunks: Chunks | None = None

@@ -1,7 +1,9 @@
 """Word vectors for SAPPHIRE: from a text file, or from a transformer's layer."""
 
+import re
 import warnings
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 import numpy as np
 
@@ -13,6 +15,10 @@ from ppdb.records import EncoderSettings
 
 Sentences = Sequence[Sequence[str]]
 
+_HEADER = re.compile(r"\d+ (?P<size>\d{1,9}) *")
+_NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
+_OTHER_FILE = "give a .vec file in fastText's or word2vec's text format"
+
 
 class StaticVectors:
     """A file in fastText's or word2vec's text format. An unknown word is tried in lower case, then is zero."""
@@ -20,29 +26,40 @@ class StaticVectors:
     def __init__(self, path: StrPath) -> None:
         self.table: dict[str, np.ndarray] = {}
         self.size = 0
+        self._size_in_header = 0
         for number, line in _decodable_lines(path):
-            word, *values = line.rstrip(" ").split(" ")
-            is_header = number == 1 and len(values) == 1 and (word + values[0]).isdecimal()
-            if line.strip() and not is_header:
-                self.table.setdefault(word, self._vector(values, f"{label(path)}, line {number}"))
+            if number == 1 and (header := _HEADER.fullmatch(line)):
+                self._size_in_header = int(header["size"])
+            elif line.strip():
+                word, vector = self._entry(line.rstrip(" ").split(" "), f"{label(path)}, line {number}")
+                self.table.setdefault(word, vector)
         if not self.table:
-            raise InputError(
-                f"{label(path)} holds no vectors; give a .vec file in fastText's or word2vec's text format"
-            )
+            raise InputError(f"{label(path)} holds no vectors; {_OTHER_FILE}")
 
-    def _vector(self, values: list[str], place: str) -> np.ndarray:
+    def _entry(self, fields: list[str], place: str) -> tuple[str, np.ndarray]:
+        """A word may have spaces, so its numbers are counted from the end of the line."""
+        self.size = self.size or self._size_of_first(fields)
+        parts, values = fields[: -self.size], fields[-self.size :]
         try:
             with np.errstate(over="ignore"):
                 vector = np.array(values, np.float32)
         except ValueError:
-            vector = np.zeros(0, np.float32)
-        self.size = self.size or len(vector)
-        if not len(vector) or len(vector) != self.size or not np.isfinite(vector).all():
-            raise InputError(
-                f"{place}: not a word and {self.size or 'its'} numbers; "
-                "give a .vec file in fastText's or word2vec's text format"
-            )
-        return vector
+            vector = None
+        if not parts or self._has_surplus_number(parts) or vector is None or not np.isfinite(vector).all():
+            raise InputError(f"{place}: not a word and {self.size or 'its'} numbers; {_OTHER_FILE}")
+        return " ".join(parts), vector
+
+    def _size_of_first(self, fields: list[str]) -> int:
+        """A header may be out of date. It is believed if all that it leaves to the word is whole numbers."""
+        count = len(list(takewhile(_is_number, reversed(fields[1:]))))
+        left_to_word = fields[-count : -self._size_in_header]
+        is_believed = 0 < self._size_in_header < count and all(map(str.isdecimal, left_to_word))
+        return self._size_in_header if is_believed else count
+
+    def _has_surplus_number(self, parts: list[str]) -> bool:
+        """Only a header can tell "Windows 10" from a word with one number too many."""
+        is_part_of_word = self.size == self._size_in_header and parts[-1].isdecimal()
+        return len(parts) > 1 and _is_number(parts[-1]) and not is_part_of_word
 
     def __call__(self, sentences: Sentences) -> list[np.ndarray]:
         zero = np.zeros(self.size, np.float32)
@@ -50,6 +67,11 @@ class StaticVectors:
             np.array([self.table.get(word, self.table.get(word.lower(), zero)) for word in words])
             for words in sentences
         ]
+
+
+def _is_number(field: str) -> bool:
+    """Not as `float` has it, for which "Nan" and "Infinity" are numbers."""
+    return bool(_NUMBER.fullmatch(field))
 
 
 def _decodable_lines(path: StrPath) -> Iterator[tuple[int, str]]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ppdb.errors import InputError
 from ppdb.lang import language
-from ppdb.query.context.gaps import WINDOW
+from ppdb.query.context.gaps import MOST_CHARACTERS, WINDOW
 from ppdb.query.lookup.database import Database, stores_of
 from ppdb.query.validate.examples import Slot, checked
 from ppdb.text import fold_without_spaces
@@ -40,6 +40,20 @@ def check_context(db: Database, phrase: str, context: str, lang: str | None) -> 
             text += folded[end]
             end += 1
         if text == wanted:
-            first = max(start - WINDOW, 0)
-            return Slot(tuple(words[first : end + WINDOW]), (start - first, end - first))
+            return _window(words, start, end)
     raise InputError(f"the context doesn't hold {phrase!r}; give the phrase just as the sentence has it")
+
+
+def _window(words: list[str], start: int, end: int) -> Slot:
+    """A token of more characters than `substitute` reads on a side is cut to that many, and ends its side."""
+    before: list[str] = []
+    for word in reversed(words[max(start - WINDOW, 0) : start]):
+        before.insert(0, word[-MOST_CHARACTERS:])
+        if len(word) > MOST_CHARACTERS:
+            break
+    after = []
+    for word in words[end : end + WINDOW]:
+        after.append(word[:MOST_CHARACTERS])
+        if len(word) > MOST_CHARACTERS:
+            break
+    return Slot((*before, *words[start:end], *after), (len(before), len(before) + end - start))

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Unpack
+from functools import cached_property
+from typing import Any, Unpack
 
 from ppdb.batching import batches
 from ppdb.choices import check_count
@@ -30,6 +31,8 @@ _BATCH_PAIRS = 200
 class Validator:
     """Judges pairs, and shows them re-aligned inside example sentences. Each model is loaded once.
 
+    It pickles without its models, which each process loads for itself.
+
     Args:
         db: An open database, whose sentences are the examples.
         device: Where the models run: "auto", or a device of torch's such as "cpu".
@@ -41,9 +44,23 @@ class Validator:
     """
 
     def __init__(self, db: Database, *, device: str = "auto", model: str | None = None) -> None:
-        self._db = db
-        self._vectors = ContextualVectors(EncoderSettings(SENTENCE_MODEL, _LAYER, device))
+        self._db, self._device, self._model = db, device, model
         self._scorer = Scorer(db, device, model)
+        # A device that can't be used is refused now, and not at the first pair.
+        self._vectors = self._load_vectors()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"db": self._db, "device": self._device, "model": self._model}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self._db, self._device, self._model = state["db"], state["device"], state["model"]
+        self._scorer = Scorer(self._db, self._device, self._model)
+
+    def _load_vectors(self) -> ContextualVectors:
+        return ContextualVectors(EncoderSettings(SENTENCE_MODEL, _LAYER, self._device))
+
+    # After unpickling, they are loaded on first use.
+    _vectors = cached_property(_load_vectors)
 
     def validate(
         self, phrase: str, paraphrase: str, context: str | None = None, *, lang: str | None = None

@@ -182,3 +182,26 @@ def test_a_word_that_is_not_utf8_is_left_out_of_the_vectors(tmp_path, run):
 def test_the_link_models_weights_are_of_its_features():
     features = link_features(np.eye(2), ["a", "b"], ["a", "b"])
     assert weights_in("ppdb.query.sapphire")[LINKS].keys() == {BIAS, *features}
+
+
+@pytest.mark.parametrize(
+    "first_lines",
+    [["3 2", "New York 1 1"], ["New York 1 1"], ["dog 1 1", ". . . 1 1"], ["3 2", "Windows 10 1 1"], ["a Nan 1 1"]],
+)
+def test_a_vectors_word_may_have_spaces(tmp_path, first_lines):
+    aligner = ppdb.Sapphire(vectors=write_lines(tmp_path / "space.vec", [*first_lines, "big 0 1", "large 0 1"]))
+    word = first_lines[-1].removesuffix(" 1 1")
+    assert aligner.align([word, "big"], ["large", word]).links in ([(0, 1), (1, 0)], [(1, 0), (0, 1)])
+
+
+@pytest.mark.parametrize(
+    "lines", [["a 1 2", "b 1 2 3"], ["2 2", "a 1 2", "b 0.1 0.2 0.3"], ["2 2", "a 1 2", "0.1 0.2"]]
+)
+def test_a_line_with_the_wrong_count_of_numbers_is_refused(tmp_path, refused, lines):
+    assert f"line {len(lines)}" in refused("sapphire", "a", "b", "--vectors", write_lines(tmp_path / "x.vec", lines))
+
+
+@pytest.mark.parametrize("header", ["2 1", "2 300"])
+def test_a_header_that_is_out_of_date_is_passed_over(tmp_path, header):
+    aligner = ppdb.Sapphire(vectors=write_lines(tmp_path / "x.vec", [header, "big 0.1 0.9", "large 0.1 0.9"]))
+    assert aligner.align("big", "large").links == [(0, 0)]
