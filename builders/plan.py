@@ -24,6 +24,7 @@ from ppdb.builders.dictionary.format import Dictionary
 from ppdb.builders.dictionary.reading import files_of, find_dictionaries, read_dictionary
 from ppdb.builders.dictionary.starter import Planned, starter_dictionaries
 from ppdb.builders.dictionary.table import inspect_tables, read_table
+from ppdb.builders.dictionary.termbase import deprecated_terms
 from ppdb.builders.publish.claim import claiming
 from ppdb.builders.runtime import work_folder
 from ppdb.builders.runtime.workspace import Stage, Workspace, fingerprint
@@ -142,6 +143,7 @@ def inspect_inputs(
     tables = []
     for file in others:
         tables += [(file, table) for table in inspect_tables(file, choices, options.encoding, notes.append)]
+    published += deprecated_terms([*corpora, *(table for _, table in tables)])
     if not corpora:
         in_dictionaries = [lang for one in published for lang in one.languages]
         in_dictionaries += [lang for _, table in tables for lang in table.languages]

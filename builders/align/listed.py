@@ -13,7 +13,6 @@ from ppdb.builders.corpus.bitext import SIDES, Bitext
 from ppdb.builders.corpus.pairs import LanguagePair
 from ppdb.builders.pivot import edges
 from ppdb.builders.runtime.arrays import Appender, Arrays
-from ppdb.builders.runtime.ragged import read_matching
 from ppdb.builders.runtime.sql import create_views
 from ppdb.builders.runtime.workspace import Stage, Workspace
 from ppdb.lang import language
@@ -65,7 +64,7 @@ def pair_codes(src: np.ndarray, trg: np.ndarray) -> np.ndarray:
 
 def _stem_pairs(output: Path, shard: Path, languages: LanguagePair, vocabularies: list[Arrays]) -> None:
     """Put a list of stems for each term. Most entries have no word of the corpus, and are dropped early."""
-    table = _translations(shard, languages)
+    table = edges.translations(shard, languages)
     for place, (lang, vocabulary) in enumerate(zip(languages, vocabularies)):
         terms = pc.unique(table[SIDES[place]])
         stems = pa.array([_stems(lang, term) for term in terms.to_pylist()], pa.list_(pa.string()))
@@ -74,16 +73,6 @@ def _stem_pairs(output: Path, shard: Path, languages: LanguagePair, vocabularies
         is_known = pc.is_in(lists.flatten(), vocabulary.table("types")["stem"])
         table = table.take(pc.unique(pc.list_parent_indices(lists).filter(is_known)))
     pq.write_table(table, output)
-
-
-def _translations(shard: Path, languages: LanguagePair) -> pa.Table:
-    """The terms and weight of each edge between the two languages, whichever way the dictionary has it."""
-    tables = []
-    for ours, theirs in (SIDES, SIDES[::-1]):
-        is_wanted = (pc.field(f"{ours}_lang") == languages[0]) & (pc.field(f"{theirs}_lang") == languages[1])
-        table = read_matching(shard, is_wanted, [ours, theirs, "weight"])
-        tables.append(table.rename_columns([*SIDES, "weight"]))
-    return pa.concat_tables(tables)
 
 
 def _stems(lang: str, term: str) -> list[str]:

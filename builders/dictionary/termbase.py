@@ -58,7 +58,7 @@ def _senses(dictionary: Dictionary) -> Iterator[Sense]:
     def terms(concept: tbx.Concept, lang: str) -> list[Term]:
         barred = [text for text in concept.deprecated.get(lang, []) if (lang, fold(text)) not in approved]
         allowed = [Term(text) for text in concept.approved.get(lang, [])]
-        return allowed + [Term(text, edges.UNLISTED) for text in barred]
+        return allowed + [Term(text, edges.DEPRECATED) for text in barred]
 
     for concept in _concepts(dictionary):
         if concept.deprecated:

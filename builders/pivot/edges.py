@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from ppdb.builders.runtime.ragged import write_table
+from ppdb.builders.runtime.ragged import read_matching, write_table
 
 # Channels: where an edge comes from.
 CHANNELS = 8
@@ -40,7 +41,7 @@ CHANNELS = 8
     OPPOSITE,
     # From a concept to its broad field, such as people or motion.
     IN_FIELD,
-) = RELATIONS = range(CHANNELS, CHANNELS + 6)
+) = RELATION_KINDS = range(CHANNELS, CHANNELS + 6)
 # What a concept's name begins with.
 CONCEPT = "#:"
 # The made-up language of the pivots that join a headword's spellings.
@@ -61,6 +62,8 @@ USAGES = {name: 1 << bit for bit, name in enumerate(_USAGE_NAMES, 16)}
 TRANSITIVE, INTRANSITIVE, INFORMAL, FORMAL, TECHNICAL, CONCRETE = USAGES.values()
 # The dictionary marks usages, so one that is missing doesn't hold.
 DESCRIBED = 1 << 22
+# A termbase bars it, so it is UNLISTED whatever other sources say.
+DEPRECATED = 1 << 23
 
 SCHEMA = pa.schema(
     {
@@ -86,3 +89,13 @@ def write_edges(path: Path, edges: Sequence[Edge]) -> None:
     columns: list[Any] = list(zip(*edges)) or [[] for _ in SCHEMA]
     columns[-1] = np.maximum(1, np.round(np.array(columns[-1], float) * UNIT)).astype(np.int64)
     write_table(path, pa.table(columns, schema=SCHEMA))
+
+
+def translations(shard: Path, languages: tuple[str, str]) -> pa.Table:
+    """The `src`, `trg` and `weight` of each edge between the two languages, whichever way its source has it."""
+    tables = []
+    for ours, theirs in (("src", "trg"), ("trg", "src")):
+        is_wanted = (pc.field(f"{ours}_lang") == languages[0]) & (pc.field(f"{theirs}_lang") == languages[1])
+        table = read_matching(shard, is_wanted, [ours, theirs, "weight"])
+        tables.append(table.rename_columns(["src", "trg", "weight"]))
+    return pa.concat_tables(tables)

@@ -167,7 +167,7 @@ def _describe(phrases: Groups, mentions: pa.Table, lang: str) -> dict[str, np.nd
 
     registers = list(tags.REGISTERS.values())
     marks = (shares(registers, is_glossed) >= language(lang).marked_share) @ np.array(registers)
-    is_unlisted = phrases.sums(given & edges.UNLISTED == 0) == 0
+    is_unlisted = (phrases.sums(given & edges.UNLISTED == 0) == 0) | (phrases.bits(given & edges.DEPRECATED) > 0)
     surest = phrases.best_row(is_glossed, weights, given, among=has_pos)
     conjugations = np.where(surest >= 0, given[surest] & tags.CONJUGATION, 0)
     listing = phrases.best_row(weights, pivots, among=mentions["is_headword"].to_numpy())

@@ -95,7 +95,7 @@ def _links(graph: Graph, lang: str) -> dict[int, sparse.csr_array]:
     firsts, seconds = np.split(numbers[names.of_rows], 2)
     size = len(graph) + int(is_concept.sum())
     found = {}
-    for kind in edges.RELATIONS:
+    for kind in edges.RELATION_KINDS:
         rows = np.flatnonzero((table["channel"].to_numpy() == kind) & (firsts >= 0) & (seconds >= 0))
         # Whole numbers add up alike in any order.
         sums = sparse.csr_array((table["weight"].to_numpy()[rows], (firsts[rows], seconds[rows])), (size, size))

@@ -327,3 +327,22 @@ def test_a_build_from_translators_files(file, tmp_path):
     with ppdb.open(report.path) as db:
         assert [item.text for item in db.details("sofa", 1, "en")] == ["couch"]
         assert [item.text for item in db.details("lorry", 1, "en")] == ["truck"]
+
+
+@pytest.mark.parametrize("as_corpus", [False, True])
+def test_a_deprecated_term_finds_the_preferred_one_and_is_never_offered(file, tmp_path, corpus, as_corpus):
+    # The corpus has "automobile" too, and another concept approves "drive".
+    concepts = [("複製", ["slave", "replica"]), ("車", ["car", "automobile"]), ("円盤", ["disk", "drive"])]
+    concepts.append(("運転", ["steer", "drive"]))
+    statuses = dict.fromkeys(["slave", "automobile", "drive"], "notRecommended")
+    termbase = file(with_statuses(translations.tbx_2(concepts), statuses), "x.tbx")
+    given = {"corpus": [*corpus, termbase]} if as_corpus else {"corpus": corpus, "dictionaries": termbase}
+    report = ppdb.build("ja", **given, method="statistical", db=tmp_path / "x.ppdb", workers=1)
+    with ppdb.open(report.path) as db:
+
+        def listed(phrase):
+            return [item.text for item in db.details(phrase, 10, "en")]
+
+        assert listed("slave")[0] == "replica" and listed("automobile")[0] == "car"
+        assert "slave" not in listed("replica") and "automobile" not in listed("car")
+        assert "drive" not in listed("disk") and (as_corpus or "drive" in listed("steer"))
