@@ -164,12 +164,11 @@ class Database:
         entry: Any = only and self._by_language[only].get("entries", only, phrase)
         found = None if entry else self._stores.find(phrase, lang)
         texts, scores, entry_tags, _ = found.entry if found else entry
-        if not filters and (cut := self._by_language[found.lang if found else str(only)].cut):
-            shown = cut.length(scores)
-            texts, entry_tags = texts[:shown], entry_tags[:shown]
         if filters or k is not None and k < 0 or entry_tags and max(entry_tags) >= tags.ON_REQUEST:
             chosen = entries.passing(self._stores, found or Found(str(only), phrase, Entry._make(entry)), k, **filters)
             texts, scores = [texts[n] for n in chosen], [scores[n] for n in chosen]
+        elif cut := self._by_language[found.lang if found else str(only)].cut:
+            texts = texts[: cut.length(scores)]
         return [*map(_new_tuple, _AS_PARAPHRASES, zip(texts[:k], scores))]
 
     def paraphrases_many(

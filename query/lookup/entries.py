@@ -8,7 +8,6 @@ from ppdb import tags
 from ppdb.choices import check_count
 from ppdb.query.lookup.stores import Entry, Found, Stores
 from ppdb.records import Detail
-from ppdb.store.reader import OPPOSITES
 
 
 class Filters(TypedDict, total=False):
@@ -72,37 +71,30 @@ def passing(
 def details(stores: Stores, found: Found, k: int | None = None, **filters: Any) -> list[Detail]:
     """The paraphrases that pass the filters, and after them the opposites if those are asked for."""
     listed = _details_at(stores, found, passing(stores, found, k, **filters))
-    labels = tags.entailment_bits(filters.get("entailment") or ())
-    if tags.EXCLUSION in labels and stores.by_language[found.lang].cut:
-        listed += _opposites(stores, found, filters)
+    if tags.EXCLUSION in tags.entailment_bits(filters.get("entailment") or ()):
+        listed += _opposites(stores, found, **filters)
     return listed[:k]
 
 
-def _opposites(stores: Stores, found: Found, filters: dict[str, Any]) -> list[Detail]:
-    """The surest come first. None is a paraphrase, so each has a score of 0."""
-    texts, their_tags, frequencies = stores.by_language[found.lang].get(OPPOSITES, found.lang, found.key) or (
-        (),
-        (),
-        (),
-    )
-    entry = Entry(texts, [0.0] * len(texts), their_tags)
-    but_simpler = {name: value for name, value in filters.items() if name != "simpler"}
-    chosen = passing(stores, found._replace(entry=entry), None, **but_simpler)
+def _opposites(stores: Stores, found: Found, simpler: bool = False, **filters: Any) -> list[Detail]:
+    """None is a paraphrase, so each has a score of 0."""
+    stored = stores.opposites(found.lang, found.key)
+    entry = Entry(stored.texts, [0.0] * len(stored.texts), stored.tags)
     return [
         Detail(
-            texts[n],
+            stored.texts[n],
             0.0,
-            *_tag_names(their_tags[n]),
+            *_tag_names(stored.tags[n]),
             statistical=0.0,
             neural=0.0,
             dictionary=0.0,
             pivots=(),
             counts=(0, 0, 0),
             sense=0,
-            frequency=frequencies[n],
+            frequency=stored.frequencies[n],
         )
-        for n in chosen
-        if not filters.get("simpler") or frequencies[n] > found.entry.weight
+        for n in passing(stores, found._replace(entry=entry), None, **filters)
+        if not simpler or stored.frequencies[n] > found.entry.weight
     ]
 
 

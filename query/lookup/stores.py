@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from ppdb.errors import DatabaseError, InputError
 from ppdb.io.files import StrPath
 from ppdb.lang import by_script, key, language
-from ppdb.store.reader import Store, open_store
+from ppdb.store.reader import OPPOSITES, Store, open_store
 from ppdb.text import CLOSING_MARKS, MAX_QUERY, OPENING_MARKS, language_code
 
 _LATIN_WORD = "[A-Za-z\u00c0-\u024f]+"
@@ -24,6 +24,14 @@ class Entry(NamedTuple):
     tags: Sequence[int] = ()
     # How well attested the phrase is.
     weight: int = 0
+
+
+class Opposites(NamedTuple):
+    """A phrase's stored opposites, the surest first."""
+
+    texts: Sequence[str] = ()
+    tags: Sequence[int] = ()
+    frequencies: Sequence[int] = ()
 
 
 class Found(NamedTuple):
@@ -77,9 +85,9 @@ class Stores:
         meta = self.by_language[lang].meta
         return meta["format"] >= 3 and not self._is_imported(lang)
 
-    def lacks_entailment_labels(self, lang: str) -> bool:
-        """An import may have them, and a build has them if it has a cut."""
-        return not self._is_imported(lang) and not self.by_language[lang].cut
+    def has_probabilities(self, lang: str) -> bool:
+        """Whether a score is the probability that its pair is good. Only such a file stores a cut, and opposites."""
+        return self.store(lang).cut is not None
 
     def _is_imported(self, lang: str) -> bool:
         return self.by_language[lang].meta.get("method") == "import"
@@ -103,6 +111,11 @@ class Stores:
 
     def entry(self, lang: str, stored_key: str) -> Entry:
         return Entry(*self.by_language[lang].get("entries", lang, stored_key) or ())
+
+    def opposites(self, lang: str, stored_key: str) -> Opposites:
+        if not self.has_probabilities(lang):
+            return Opposites()
+        return Opposites(*self.by_language[lang].get(OPPOSITES, lang, stored_key) or ())
 
     def find(self, phrase: str, lang: str | None) -> Found:
         """Without `lang`, a language's own script decides. A phrase in no such script may be in any language."""
