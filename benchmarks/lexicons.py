@@ -120,7 +120,7 @@ def gather_edges(space: Workspace, planned: Plan, settings: Settings) -> tuple[l
     """A build, as far as its phrase pairs."""
     texts, edges = pipeline.read_inputs(space, planned, None)
     alignments = space.each(lambda text: pipeline.align(space, text, edges, settings), texts)
-    return edges + pipeline.extract_phrase_pairs(space, alignments, settings), alignments
+    return edges + pipeline.extract_phrase_pairs(space, alignments, edges, settings), alignments
 
 
 def reciprocal_ranks(lexicon: Lexicon, gold: list[tuple[str, list[str]]], scoring: str = RANKER) -> np.ndarray:

@@ -6,6 +6,7 @@ from itertools import chain
 from ppdb.builders import report
 from ppdb.builders.align.stages import Alignment, align_corpus
 from ppdb.builders.corpus.reading import Text, read_corpora, read_pairs
+from ppdb.builders.dictionary.table import glossaries
 from ppdb.builders.phrases.extract import extract
 from ppdb.builders.phrases.sentences import extract_sentences
 from ppdb.builders.phrases.verbatim import extract_verbatim
@@ -90,15 +91,16 @@ def build(
         if settings.aligns_neurally:
             space.scheduler.dismiss_workers()
         alignments = space.each(lambda text: align(space, text, edges, settings), texts)
-        edges += extract_phrase_pairs(space, alignments, settings)
+        edges += extract_phrase_pairs(space, alignments, edges, settings)
         lexicons = apply_models(space, pivot(space, plan.languages, edges, alignments, settings), settings)
         lists = space.each(lambda lang: rank(space, lexicons[lang], settings.scoring, keep), plan.languages)
         ranked = dict(zip(plan.languages, lists))
+        corpora = report.corpus_reports(texts, alignments)
+        report.refuse_empty(request.path, lists, corpora)
         space.scheduler.dismiss_workers()
         linked = [sentences(space, one, settings) for one, text in zip(alignments, texts) if not text.parallel.is_extra]
         examples = collect_examples(space, linked, ranked)
 
-        corpora = report.corpus_reports(texts, alignments)
         path = reserve_target(request, plan)
         stored = publish(space, path, report.metadata(plan, settings, corpora), ranked, examples)
         space.prune()
@@ -123,13 +125,16 @@ def align(space: Workspace, text: Text, dictionaries: Sequence[Stage], settings:
     return align_corpus(space, text, settings.follows_paper, encoder, settings.neural_pairs, dictionaries)
 
 
-def extract_phrase_pairs(space: Workspace, alignments: Sequence[Alignment], settings: Settings) -> list[Stage]:
+def extract_phrase_pairs(
+    space: Workspace, alignments: Sequence[Alignment], dictionaries: Sequence[Stage], settings: Settings
+) -> list[Stage]:
     """Count the phrases that translate each other: trimmed, as they were written, and whole sentences."""
+    terms = glossaries(dictionaries)
 
     def of_corpus(one: Alignment) -> list[Stage]:
         tight = not settings.follows_paper
         edges = [
-            extract(space, one.languages, one.bitext, links.stage, links.column, links.origin, tight)
+            extract(space, one.languages, one.bitext, links.stage, links.column, links.origin, tight, terms)
             for links in one.by_aligner
         ]
         if tight:

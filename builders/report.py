@@ -11,8 +11,9 @@ from ppdb.builders.plan import JPARACRAWL_CREDIT, Plan
 from ppdb.builders.rank.selection import CUT
 from ppdb.builders.runtime import work_folder
 from ppdb.builders.runtime.estimate import estimate, free_gigabytes
-from ppdb.builders.runtime.workspace import Workspace, fingerprint
+from ppdb.builders.runtime.workspace import Stage, Workspace, fingerprint
 from ppdb.builders.settings import Settings
+from ppdb.errors import InputError
 from ppdb.lang.credits import library_sources
 from ppdb.units import amount, duration
 from ppdb.version import VERSION
@@ -102,6 +103,17 @@ def signature(plan: Plan, settings: Settings) -> str:
         parts["read"] = fingerprint(options.min_score, options.keep_duplicates, options.columns)[:8]
     parts["inputs"] = plan.inputs[:8]
     return "|".join(f"{name}:{value}" for name, value in parts.items())
+
+
+def refuse_empty(path: Path, ranked: Sequence[Stage], corpora: Sequence[CorpusReport]) -> None:
+    """A database with no entry is of no use, and must not take the place of one that has some."""
+    if not any(stage.facts["entries"] for stage in ranked):
+        read = sum(corpus.read for corpus in corpora)
+        kept = read - sum(sum(corpus.dropped.values()) for corpus in corpora)
+        raise InputError(
+            f"no paraphrase was found, so {path} is not written: {kept:,} of {read:,} sentence pairs were kept; "
+            "give more text or a --dictionary, or a lower --min-score if that dropped the rest"
+        )
 
 
 def metadata(plan: Plan, settings: Settings, reports: list[CorpusReport]) -> dict[str, Any]:

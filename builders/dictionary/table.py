@@ -16,6 +16,7 @@ from ppdb.errors import InputError
 from ppdb.io.files import StrPath, file_name, label
 
 _SHARD_ROWS = 100_000
+_IS_GLOSSARY = "is_glossary"
 
 
 def inspect_tables(path: StrPath, choices: Sequence[LanguagePair], encoding: str | None, warn: Warn) -> list[Corpus]:
@@ -35,11 +36,17 @@ def inspect_tables(path: StrPath, choices: Sequence[LanguagePair], encoding: str
 
 
 def read_table(space: Workspace, table: Corpus, identity: str) -> Stage:
-    def work(folder: Path) -> None:
+    def work(folder: Path) -> dict[str, bool]:
         for number, shard in enumerate(batches(_table_edges(table), _SHARD_ROWS)):
             edges.write_edges(shard_path(folder, number), shard)
+        return {_IS_GLOSSARY: True}
 
     return space.stage(f"dictionary {file_name(table.paths[0])}", (identity, table._replace(paths=())), work)
+
+
+def glossaries(dictionaries: Sequence[Stage]) -> list[Stage]:
+    """Those that are a user's own tables."""
+    return [stage for stage in dictionaries if stage.facts.get(_IS_GLOSSARY)]
 
 
 def _table_edges(table: Corpus) -> Iterator[edges.Edge]:

@@ -1,6 +1,6 @@
 """The extraction stage: a corpus and its links to counted edges."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -10,6 +10,7 @@ import pyarrow as pa
 from ppdb.builders.corpus.bitext import SIDES, Bitext
 from ppdb.builders.phrases.moses import MAX_LENGTH
 from ppdb.builders.phrases.spans import Spans, consistent_spans
+from ppdb.builders.phrases.terms import widen_to_rows, widen_to_terms
 from ppdb.builders.phrases.token_rules import SavedSide, Side, side_rules
 from ppdb.builders.phrases.word2phrase import find_units, span_hashes
 from ppdb.builders.pivot import edges
@@ -34,10 +35,17 @@ Select = Callable[[list[Side], list[Ragged], Ragged], tuple[Spans, list[np.ndarr
 
 
 def extract(
-    space: Workspace, languages: tuple[str, str], bitext: Bitext, links: Stage, column: str, channel: int, tight: bool
+    space: Workspace,
+    languages: tuple[str, str],
+    bitext: Bitext,
+    links: Stage,
+    column: str,
+    channel: int,
+    tight: bool,
+    glossaries: Sequence[Stage] = (),
 ) -> Stage:
     """Count the phrase pairs of `tight_spans`, or else of `_moses_spans`."""
-    select: Select = tight_spans
+    select: Select = partial(tight_spans, glossary=[shard for stage in glossaries for shard in stage.shards()])
     if not tight:
         select = partial(_moses_spans, [Arrays(find_units(space, bitext, side).folder) for side in range(2)])
     sides = side_rules(space, languages, bitext, tight)
@@ -46,7 +54,8 @@ def extract(
         calls = [(*shards, column, channel, sides, select) for shards in zip(bitext.stage.shards(), links.shards())]
         space.fill("extract", _extract_shard, folder, calls, threads=True, megabytes=200 if tight else 500)
 
-    return space.stage(f"extract {links.label}", (links.id, column, channel, tight), work)
+    inputs = links.id, column, channel, tight, [stage.id for stage in glossaries]
+    return space.stage(f"extract {links.label}", inputs, work)
 
 
 def _extract_shard(
@@ -86,12 +95,17 @@ def _moses_spans(
     return spans, [np.zeros(len(spans.sentences), np.int32)] * 2
 
 
-def tight_spans(sides: list[Side], tokens: list[Ragged], links: Ragged) -> tuple[Spans, list[np.ndarray]]:
+def tight_spans(
+    sides: list[Side], tokens: list[Ragged], links: Ragged, glossary: Sequence[Path] = ()
+) -> tuple[Spans, list[np.ndarray]]:
     """Short phrase pairs that begin and end on linked words, without loose ends, and each side's tags."""
     spans = consistent_spans(tokens[0], tokens[1], links, MAX_LENGTH, loose=False)
+    widen_to_rows(spans, sides, tokens)
     for side, types, starts, ends in zip(sides, tokens, spans.starts, spans.ends):
         _trim(starts, ends, token_flags(side, types.values), language(side.lang).longest)
     spans = spans.where((spans.ends - spans.starts).min(0) > 0)
+    if glossary:
+        widen_to_terms(spans, sides, tokens, glossary)
     # Several spans can be trimmed to the same one, which counts once.
     starts, lengths = spans.starts.astype(np.int64), spans.ends - spans.starts
     codes = starts[0] << 35 | starts[1] << 6 | lengths[0] << 3 | lengths[1]

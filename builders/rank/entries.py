@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ppdb.builders.rank import models
-from ppdb.builders.rank.forms import Form, inflected
+from ppdb.builders.rank.forms import Form, in_the_plural, inflected
 from ppdb.builders.rank.scoring import GOOD
 from ppdb.builders.rank.selection import is_in_the_tail
 from ppdb.builders.runtime.groups import places_in_runs
@@ -23,7 +23,7 @@ from ppdb.builders.runtime.ragged import python_texts, starts_of
 from ppdb.lang import Language
 from ppdb.store.reader import MAX_KEY_BYTES
 from ppdb.store.writer import SCORE_DIGITS
-from ppdb.tags import CONJUGATION, ENTAILMENT, EQUIVALENCE, LEMMA
+from ppdb.tags import CONJUGATION, ENTAILMENT, EQUIVALENCE, LEMMA, NOUN
 
 # People type a hyphenated compound with spaces too, though "has been" is then something else.
 _HYPHENATED = re.compile(r"\w\w+(-\w\w+)+")
@@ -74,6 +74,10 @@ def own_rows(known: Language, phrases: Phrases, listed: pa.Table) -> OwnRows:
     rows = np.flatnonzero(tags & CONJUGATION)
     for row, tag, phrase_tag in zip(rows.tolist(), tags[rows].tolist(), phrases.tags[owners[rows]].tolist()):
         written[row] = known.beside(texts[row], tag, phrase_tag)
+    for n in np.flatnonzero(phrases.tags & NOUN).tolist():
+        if known.is_plural(phrases.keys[n]):
+            own = slice(phrases.starts[n], phrases.starts[n + 1])
+            written[own] = in_the_plural(known, phrases.keys[n], written[own], tags[own].tolist())
     table = with_columns(
         listed,
         text=pa.array(written, pa.string()),

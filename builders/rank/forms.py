@@ -5,9 +5,11 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ppdb.lang import Language
-from ppdb.tags import LEMMA
+from ppdb.tags import LEMMA, NOUN
 
 _INFLECTED_KEEP = 15
+# A noun is taken for countable if its plural has this share of its frequency: "informations" has under a hundredth.
+_COUNTABLE = 0.02
 
 
 class Form(NamedTuple):
@@ -38,6 +40,16 @@ def inflected(
         unchanged = left[: _INFLECTED_KEEP - len(matching)] if has_lemmas else []
         if matching or unchanged:
             yield Form(key, matching, unchanged)
+
+
+def in_the_plural(known: Language, phrase: str, texts: Sequence[str], tags: Sequence[int]) -> list[str]:
+    """A dictionary pairs a plural headword with singulars. For "talks", "negotiation" becomes "negotiations"."""
+    found: list[str] = []
+    for text, tag in zip(texts, tags):
+        plural = known.forms(text, NOUN).get("plural", text) if tag & NOUN else text
+        is_countable = known.frequency(plural.split(" ")[-1]) >= _COUNTABLE * known.frequency(text.split(" ")[-1])
+        found.append(plural if is_countable and plural not in (phrase, *texts, *found) else text)
+    return found
 
 
 def _in_form(form: str, names: list[str], tables: list[dict[str, str]]) -> tuple[dict[str, int], list[int]]:

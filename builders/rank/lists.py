@@ -20,13 +20,14 @@ from ppdb.builders.runtime.groups import by_equality
 from ppdb.builders.runtime.ragged import starts_of
 from ppdb.builders.runtime.workspace import Stage, Workspace
 from ppdb.lang import language
+from ppdb.tags import VERBAL_NOUN
 
 # A word that the corpus has this often gets entries for its rarer forms too.
 _IN_USE = 3
 # With no corpus, a word is counted as in a general one of this many words, which is the size of the starter's.
 _NOMINAL_WORDS = 2_000_000
 # The features of this many phrases' candidates are held at once.
-_SLICE_PHRASES = 1250
+_SLICE_PHRASES = 500
 # About how many paraphrases there are for each phrase, with those of its forms.
 _ROWS_OF_A_PHRASE = 15
 
@@ -76,13 +77,18 @@ def phrases_of(lexicon: Lexicon, lists: Lists) -> entries.Phrases:
 
 
 def _frequencies(lexicon: Lexicon, phrases: np.ndarray) -> np.ndarray:
-    """How often the corpora have each phrase, in any form. A dictionary's mentions tell the rare ones apart."""
+    """How often the corpora have each phrase, or else a tenth of its weight in the dictionaries if that is more."""
     totals = lexicon.graph["totals"][phrases]
-    written = totals[:, [edges.VERBATIM, edges.SENTENCE]].max(1)
-    seen = np.where(totals[:, edges.STATISTICAL] > 0, totals[:, edges.STATISTICAL], written)
+    seen = totals[:, [edges.STATISTICAL, edges.SENTENCE]].max(1)
+    if lexicon.neighbours:
+        # The aligned count misses unaligned uses, and has a use once for each translation of it. But it alone has the
+        # other forms of a word that is seldom written in its base form, and a sentence that is too long for a phrase.
+        written = lexicon.neighbours["counts"][phrases]
+        conjugates = ~np.isin(lexicon.conjugations(phrases), (0, VERBAL_NOUN))
+        seen = np.where(conjugates | (written == 0), np.maximum(seen, written), written)
     if lexicon.analysed and not lexicon.graph.has_corpus:
         seen = _NOMINAL_WORDS * lexicon.traits["frequency"][phrases]
-    return seen + totals[:, edges.DICTIONARY] / 10
+    return np.maximum(seen, totals[:, edges.DICTIONARY] / 10)
 
 
 def listed_rows(lexicon: Lexicon, lists: Lists) -> pa.Table:

@@ -61,14 +61,19 @@ def _other_number(a: Any, b: Any) -> bool:
 
 
 @kernel
-def distinct(traits: np.ndarray, owners: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """Mark the first of each set of forms or spellings of one paraphrase. Each owner's rows come best first."""
+def distinct(traits: np.ndarray, owners: np.ndarray, others: np.ndarray, are_terms: np.ndarray) -> np.ndarray:
+    """Mark the first of each set of forms or spellings of one paraphrase. Each owner's rows come best first.
+
+    A dictionary's term with a particle, such as "roll out", is no mere form of its bare verb.
+    """
     keep, first = np.ones(len(owners), np.bool_), 0
     for n in range(len(owners)):
         if owners[n] != owners[first]:
             first = n
         for earlier in range(first, n):
-            if keep[earlier] and _same(traits[others[earlier]], traits[others[n]]):
+            better, candidate = traits[others[earlier]], traits[others[n]]
+            adds_a_particle = are_terms[n] and better.particles == 0 and candidate.particles != 0
+            if keep[earlier] and _same(better, candidate) and not adds_a_particle:
                 keep[n] = False
                 break
     return keep

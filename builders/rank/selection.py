@@ -57,7 +57,9 @@ def _in_order(lexicon: Lexicon, scored: Scored, among: np.ndarray) -> np.ndarray
     """The rows, best first in each list, with only the best form of each paraphrase."""
     rows, (phrases, others, _) = np.flatnonzero(among), scored.pairs
     rows = rows[np.lexsort((others[rows], -scored.scores[rows], phrases[rows]))]
-    return rows[rules.distinct(lexicon.traits, phrases[rows], others[rows])] if lexicon.analysed else rows
+    if not lexicon.analysed:
+        return rows
+    return rows[rules.distinct(lexicon.traits, phrases[rows], others[rows], lexicon.graph.in_dictionary(others[rows]))]
 
 
 def _first(scored: Scored, order: np.ndarray, count: int) -> Scored:

@@ -336,6 +336,10 @@ class Language:
         """Those of its forms that get entries of their own."""
         return self.forms(text, tag, rare_too)
 
+    def is_plural(self, key: str) -> bool:
+        """Whether a noun is surely the form that `forms` names "plural", of another noun."""
+        return False
+
     def beside(self, text: str, tag: int, phrase_tag: int) -> str:
         """How to write a paraphrase so that it can stand in for an uninflected phrase with `phrase_tag`."""
         return text

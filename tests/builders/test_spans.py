@@ -56,6 +56,12 @@ def test_a_phrase_keeps_its_function_words(spans, phrase, best):
     assert spans.paraphrases(phrase)[0].text == best
 
 
+def test_a_phrases_frequency_is_how_often_it_is_written(spans):
+    for phrase in ("with respect to", "with regard to", "について", "に関して"):
+        best = spans.details(phrase)[0]
+        assert best.frequency == sum(best.text in ja + en for ja, en in sentence_pairs())
+
+
 def test_no_fragment_is_listed_or_looked_up(spans):
     listed = {item.text for phrase in spans.phrases("en") for item in spans.paraphrases(phrase, None, "en")}
     assert "with regard to" in listed

@@ -75,6 +75,9 @@ class English(Language):
     def forms(self, text: str, tag: int, rare_too: bool = False) -> dict[str, str]:
         return self._morphology.forms(text, tag)
 
+    def is_plural(self, key: str) -> bool:
+        return self._morphology.is_plural(key)
+
     def places(self, text: str, known: set[tuple[int, int]]) -> Iterator[Place]:
         from ppdb.lang.en.places import in_its_degree, places
 

@@ -155,7 +155,8 @@ def forms(text: str, tag: int) -> dict[str, str]:
         found |= _verb_forms(words)
     if tag & tags.NOUN and _GRAMMAR.isdisjoint(words):
         plurals = inflections(words[-1]).get("NNS")
-        if plurals and not _is_inflected(words[-1]):
+        # "meeting" is a form of a verb, but as a noun it is a singular.
+        if plurals and (not _is_inflected(words[-1]) or lemmas(words[-1]).get("NOUN") == (words[-1],)):
             found["plural"] = " ".join([*words[:-1], plurals[0]])
     if tag & tags.ADJECTIVE and len(words) == 1:
         found |= _adjective_forms(text)
@@ -163,6 +164,12 @@ def forms(text: str, tag: int) -> dict[str, str]:
         # An adjective with its preposition is typed with its "be", which a dictionary leaves off.
         found = {name: f"{be} {text}" for name, be in _BE.items()}
     return found
+
+
+def is_plural(key: str) -> bool:
+    *front, last = key.split(" ")
+    singular = " ".join([*front, base(last)])
+    return singular != key and forms(singular, tags.NOUN).get("plural") == key
 
 
 def _verb_forms(words: list[str]) -> dict[str, str]:
