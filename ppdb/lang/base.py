@@ -390,7 +390,11 @@ class Language:
         return iter(())
 
     def agreement(self, text: str, start: int, paraphrase: str) -> Agreement | None:
-        """What else must change when the paraphrase is put in at `start`."""
+        """What must change before the paraphrase when it is put in at `start`."""
+        return None
+
+    def agreement_after(self, text: str, end: int, paraphrase: str) -> Agreement | None:
+        """What must change after the phrase that ends at `end`, when the paraphrase takes its place."""
         return None
 
     def are_related(self, phrase: str, paraphrase: str) -> bool:

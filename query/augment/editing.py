@@ -14,7 +14,7 @@ Span = tuple[int, int]
 
 
 class Edit(NamedTuple):
-    """`old`, at `start:end` of the original, became `new`. The score of an a or an that had to follow is 1."""
+    """`old`, at `start:end` of the original, became `new`. An article or a possessive that follows suit scores 1."""
 
     start: int
     end: int
@@ -85,8 +85,9 @@ def edits_for(text: str, known: Language, place: Place, paraphrase: Paraphrase) 
     """The edit that puts the paraphrase in, and those of the neighbours that must agree with it."""
     old, new = text[place.start : place.end], paraphrase.text
     edits = [Edit(place.start, place.end, old, in_case_of(old, new, known), paraphrase.score)]
-    if other := known.agreement(text, place.start, new):
-        edits.append(Edit(other.start, other.end, text[other.start : other.end], other.text, 1.0))
+    for other in known.agreement(text, place.start, new), known.agreement_after(text, place.end, new):
+        if other:
+            edits.append(Edit(other.start, other.end, text[other.start : other.end], other.text, 1.0))
     return edits
 
 

@@ -29,7 +29,10 @@ class Gap(NamedTuple):
         neighbour = known.agreement(self.text, len(before), paraphrase)
         if neighbour:
             before = before[: neighbour.start] + neighbour.text + before[neighbour.end :]
-        return Gap(before, in_case_of(self.phrase, paraphrase, known), self.after)
+        after, end = self.after, len(self.before) + len(self.phrase)
+        if ending := known.agreement_after(self.text, end, paraphrase):
+            after = self.text[end : ending.start] + ending.text + self.text[ending.end :]
+        return Gap(before, in_case_of(self.phrase, paraphrase, known), after)
 
 
 def in_case_of(original: str, paraphrase: str, known: Language) -> str:

@@ -88,6 +88,23 @@ def test_a_or_an_goes_by_sound(word, article):
     assert article_before("a x" if article == "an" else "an x", 2 if article == "an" else 3, word)[2] == article
 
 
+@pytest.mark.parametrize(
+    "text, expected",
+    [
+        ("The kids' room.", "The children's room."),
+        ("The kids’ room.", "The children’s room."),
+        ("The kids ' room .", "The children 's room ."),
+        ("The men's room.", "The guys' room."),
+        ("The chief's room.", "The boss's room."),
+        ("'The kids' room,' he said.", "'The children's room,' he said."),
+        ("He said 'the kids' twice.", "He said 'the children' twice."),
+        ("He said ' the kids ' twice .", "He said ' the children ' twice ."),
+    ],
+)
+def test_a_possessive_agrees(every, text, expected):
+    assert every(add={"kids": ["children"], "men": ["guys"], "chief": ["boss"]})(text) == expected
+
+
 @given(st.lists(st.sampled_from(["a", "the", "car", "big", "bought", "車", "買った", "を"]) | st.text(max_size=3)))
 def test_the_edits_rebuild_the_output(every, words):
     text = " ".join(words)

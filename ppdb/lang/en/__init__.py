@@ -99,5 +99,10 @@ class English(Language):
 
         return article_before(text, start, paraphrase)
 
+    def agreement_after(self, text: str, end: int, paraphrase: str) -> Agreement | None:
+        from ppdb.lang.en.places import possessive_after
+
+        return possessive_after(text, end, paraphrase)
+
 
 LANGUAGE = English

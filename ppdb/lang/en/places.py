@@ -29,6 +29,12 @@ GRAMMAR |= DETERMINERS | _BEFORE_VERB | BE | HAVE | DEGREE | PARTICLES | _LIGHT
 # Quotes, brackets and the opening marks of HTML or Markdown may stand between an article and its word.
 _ARTICLE_AT_THE_END = re.compile(r"(?<![\w'’</-])(an?)(?:[\s\"“‘'(\[*_]|&nbsp;|<[^<>]*>)+$", re.IGNORECASE)
 _LONGEST_MARKUP = 200
+# Tokenised text has a space before it.
+_POSSESSIVE = re.compile(r" ?((['’])s?)(?!\w)")
+_PLURAL = re.compile(r".*[^isu]s")
+_OPENING_QUOTE = re.compile(r"""(?<![^\s"“(\[])['‘](?!s\b)""")
+_CLOSING_QUOTE = re.compile(r"(?<=\S)['’](?!\w)")
+_LONGEST_QUOTATION = 200
 _COMPARED_WITH_MORE = r".{7,}[^s]|.{2,}(?:ful|less|ous|ing|ed|al|ive|[ae]nt|ic|ish|[ai]ble|ly|on)"
 _SAID_WITH_A_CONSONANT = re.compile(r"uni(?![nmd])|u[bfkrstv][aeiou]|eu|ewe|onc?e\b")
 _SAID_WITH_A_VOWEL = re.compile(r"[aeiou]|hour|hono|honest|heir|[fhlmnrsx]-|8|1[18]\b")
@@ -95,3 +101,29 @@ def article_before(text: str, start: int, paraphrase: str) -> Agreement | None:
     if not found or vowel == (len(found[1]) == 2):
         return None
     return Agreement(found.start(1), found.end(1), found[1][0] + ("n" if vowel else ""))
+
+
+def possessive_after(text: str, end: int, paraphrase: str) -> Agreement | None:
+    """The ' or 's after `end` and what it must become, if it must: the kids' room, but the children's room."""
+    found = _POSSESSIVE.match(text, end)
+    if not found:
+        return None
+    ending, apostrophe = found.groups()
+    ends_in_s = text[end - 1] in "sS"
+    if ending != apostrophe:
+        is_now_plural = not ends_in_s and _PLURAL.fullmatch(paraphrase)
+        return Agreement(*found.span(1), apostrophe) if is_now_plural else None
+    if not ends_in_s or paraphrase.endswith("s") or _is_quotation_mark(text, found.start(1)):
+        return None
+    return Agreement(*found.span(1), apostrophe + "s")
+
+
+def _is_quotation_mark(text: str, offset: int) -> bool:
+    """Whether an apostrophe pairs with another."""
+    before = text[max(offset - _LONGEST_QUOTATION, 0) : offset]
+    after = text[offset + 1 : offset + _LONGEST_QUOTATION]
+    if before.endswith(" "):
+        return " ' " in f" {before}{after} "
+    is_open = len(_OPENING_QUOTE.findall(before)) > len(_CLOSING_QUOTE.findall(before))
+    closes_later = len(_CLOSING_QUOTE.findall(after)) > len(_OPENING_QUOTE.findall(after))
+    return is_open and not closes_later
