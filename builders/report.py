@@ -15,6 +15,7 @@ from ppdb.builders.runtime.workspace import Stage, Workspace, fingerprint
 from ppdb.builders.settings import Settings
 from ppdb.errors import InputError
 from ppdb.lang.credits import library_sources
+from ppdb.public import public
 from ppdb.units import amount, duration
 from ppdb.version import VERSION
 
@@ -32,6 +33,7 @@ class CorpusReport(NamedTuple):
     warnings: tuple[str, ...] = ()
 
 
+@public
 class BuildReport(NamedTuple):
     """What `ppdb.build` did. `languages` gives each one's number of `phrases` and of `pairs`."""
 

@@ -2,19 +2,24 @@
 
 import errno
 
+from ppdb.public import public
+
 # Access denied, a sharing violation, and a mapped file: what Windows says of a file that is open.
 _WINDOWS_IN_USE = (5, 32, 1224)
 _NO_PLACE = (errno.EACCES, errno.EPERM, errno.EROFS, errno.ENOENT, errno.ENOTDIR, errno.EISDIR, errno.EEXIST)
 
 
+@public
 class Error(Exception):
     """Base of every error that ppdb raises on purpose."""
 
 
+@public
 class InputError(Error, ValueError):
     """A file, phrase or setting cannot be used as given."""
 
 
+@public
 class DatabaseError(Error):
     """A database is missing, damaged, not ours, or must not be replaced."""
 
@@ -23,6 +28,7 @@ class DamagedError(DatabaseError):
     """A database is not as it was written."""
 
 
+@public
 class ResourceError(Error):
     """A package, model, download, disk or worker that the job needs is not available."""
 

@@ -2,11 +2,14 @@
 
 from typing import NamedTuple
 
+from ppdb.public import public
+
 Link = tuple[int, int]
 # The model whose cosines the ranker's and the validator's weights are fitted to.
 SENTENCE_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
+@public
 class Paraphrase(NamedTuple):
     """A paraphrase as people write it, and its score between 0 and 1."""
 
@@ -14,6 +17,7 @@ class Paraphrase(NamedTuple):
     score: float
 
 
+@public
 class Detail(NamedTuple):
     """A paraphrase with what the sources say about it.
 
@@ -40,6 +44,7 @@ class Detail(NamedTuple):
     is_lemma: bool = False
 
 
+@public
 class Sense(NamedTuple):
     """Paraphrases for one sense of a phrase, and the translations that tell it from the other senses."""
 
@@ -47,6 +52,7 @@ class Sense(NamedTuple):
     paraphrases: list[Detail]
 
 
+@public
 class Match(NamedTuple):
     """`text[start:end]` is a way of writing the entry `phrase`."""
 
@@ -69,6 +75,7 @@ class Source(NamedTuple):
     terms: str = ""
 
 
+@public
 class OpusCorpus(NamedTuple):
     """A corpus that OPUS has. `argument` is what `build` takes to get it, such as `opus:JESC`.
 
@@ -86,6 +93,7 @@ class OpusCorpus(NamedTuple):
     url: str
 
 
+@public
 class EncoderSettings(NamedTuple):
     """Which encoder to run and how.
 
@@ -106,6 +114,7 @@ class EncoderSettings(NamedTuple):
     precision: str = "auto"
 
 
+@public
 class PhrasePair(NamedTuple):
     """Two aligned phrases, each as the token positions `(start, end)` with the end left out."""
 
@@ -114,6 +123,7 @@ class PhrasePair(NamedTuple):
     score: float
 
 
+@public
 class PhraseAlignment(NamedTuple):
     """Two sentences' tokens, their aligned phrases, and every word pair inside those. Other words are unaligned."""
 
@@ -123,6 +133,7 @@ class PhraseAlignment(NamedTuple):
     links: list[Link]
 
 
+@public
 class Example(NamedTuple):
     """Two sentences that hold a phrase and its paraphrase, at the token positions `a_span` and `b_span`.
 
@@ -142,6 +153,7 @@ class Example(NamedTuple):
     translations: tuple[str, ...] = ()
 
 
+@public
 class Validation(NamedTuple):
     """A score between 0 and 1; a verdict of `supported`, `unsupported` or `no evidence`; the aligned examples."""
 
@@ -152,6 +164,7 @@ class Validation(NamedTuple):
     examples: list[Example]
 
 
+@public
 class Substitution(NamedTuple):
     """`text`, at `start:end` of a sentence, and what may replace it there, best first."""
 
@@ -161,6 +174,7 @@ class Substitution(NamedTuple):
     substitutes: list[Paraphrase]
 
 
+@public
 class Explanation(NamedTuple):
     """Why a pair is listed. `rank` and `detail` are None if it isn't."""
 

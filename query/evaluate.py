@@ -13,6 +13,7 @@ from ppdb.io.lines import read_in_step
 from ppdb.io.links import parse_links
 from ppdb.io.text_forms import read_table
 from ppdb.lang import key
+from ppdb.public import public
 from ppdb.query.lookup.database import Database
 from ppdb.records import Link
 from ppdb.text import fold
@@ -38,6 +39,7 @@ class Measure(NamedTuple):
     high: float
 
 
+@public
 class Evaluation(NamedTuple):
     """Measures by name, how many rows they cover, and the settings that made them."""
 

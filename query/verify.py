@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 from ppdb.errors import DamagedError
 from ppdb.io.files import StrPath
+from ppdb.public import public
 from ppdb.store import pages
 from ppdb.store.reader import Store, mapped, open_store
 
 _BLOCK = 1 << 22
 
 
+@public
 class Verification(NamedTuple):
     """A sound database. `sha256` is its stored checksum, or None in format 1, which has none."""
 

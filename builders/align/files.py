@@ -26,6 +26,7 @@ from ppdb.lang import language
 from ppdb.lang.identify import guess_language
 from ppdb.lang.ja.endings import link_endings
 from ppdb.lang.records import Tokens
+from ppdb.public import public
 from ppdb.records import EncoderSettings, Link
 from ppdb.text import language_code
 
@@ -35,6 +36,7 @@ _ONLY_NEURAL = ("pmi", "simalign")
 _NEURAL = (*_ONLY_NEURAL, "fused")
 
 
+@public
 class Alignment(NamedTuple):
     """A sentence pair's tokens, and the links between their positions."""
 

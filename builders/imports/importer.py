@@ -27,6 +27,7 @@ from ppdb.io.exchange import FULL_FORMATS, IMPORT_FORMATS
 from ppdb.io.files import StrPath, file_name
 from ppdb.lang import key
 from ppdb.lang.identify import guess_language
+from ppdb.public import public
 from ppdb.records import Source
 from ppdb.store.reader import MAX_KEY_BYTES
 from ppdb.store.target import check_target
@@ -41,6 +42,7 @@ _MOSES_KEEP = 100
 _COLUMNS = ("lang", "key", "other", "text", "score", "tag", "pivots", "stored", "place")
 
 
+@public
 class ImportReport(NamedTuple):
     """What `ppdb.import_file` did. `skipped` counts lines by reason; `malformed` describes the first few."""
 

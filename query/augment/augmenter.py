@@ -12,9 +12,11 @@ from ppdb.batching import batches
 from ppdb.choices import check_count
 from ppdb.errors import InputError
 from ppdb.lang import language
+from ppdb.public import public
+from ppdb.query.augment import old_pickles
 from ppdb.query.augment.choice import Chooser, Sentence
 from ppdb.query.augment.editing import Edit, Option, Passage, Rewritten, Span, applied, draw
-from ppdb.query.augment.protection import Protected, Protection
+from ppdb.query.augment.protection import Protected, Protection, in_fixed_order
 from ppdb.query.augment.tagged import RewrittenTokens, Tagged
 from ppdb.query.augment.tokens import as_sentence
 from ppdb.query.lookup.database import Database, stores_of
@@ -27,6 +29,7 @@ BATCH_SENTENCES = 32
 _DRAWS = 8
 
 
+@public
 class Augmenter:
     """Replaces words and phrases by paraphrases. It pickles, and its output depends on no process's state.
 
@@ -68,19 +71,40 @@ class Augmenter:
     ) -> None:
         if not (0 <= rate <= 1 and 0 <= (min_score or 0) <= 1):
             raise InputError("the rate or the minimum score is out of range; give each between 0 and 1")
+        protect = in_fixed_order(protect)
+        block = sorted((phrase, paraphrase) for phrase, paraphrase in block)
+        add = {phrase: [texts] if isinstance(texts, str) else list(texts) for phrase, texts in (add or {}).items()}
+        # All that a pickle holds. It must not vary between processes, or a `datasets` fingerprint would.
+        self._arguments = {
+            "db": db,
+            "seed": seed,
+            "rate": rate,
+            "min_score": min_score,
+            "lang": lang,
+            "protect": protect,
+            "block": block,
+            "add": add,
+            "validate": validate,
+            "contextual": contextual,
+            "device": device,
+            "model": model,
+        }
         self._db = db
         self._seed = seed
         self._rate = rate
         self._lang = stores_of(db).held(lang) if lang else None
         self._protection = Protection(protect)
-        self._chooser = Chooser(db, min_score, block, add or {})
+        self._chooser = Chooser(db, min_score, block, add)
         self._validate, self._contextual = validate, contextual
         self._device, self._model = device, model
         if contextual:
             extras.require("neural", "--contextual")
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in self.__dict__.items() if name != "_judge"}
+        return self._arguments
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        Augmenter.__init__(self, **(old_pickles.arguments_in(state) if "_chooser" in state else state))
 
     @cached_property
     def _judge(self) -> "Judge":

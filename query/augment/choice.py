@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ppdb import tags
 from ppdb.lang import Language, key, language
@@ -58,16 +58,11 @@ class Chooser:
         self, db: Database, min_score: float | None, block: Iterable[tuple[str, str]], add: Mapping[str, Sequence[str]]
     ) -> None:
         self.db, self.min_score = db, min_score
-        # These are dicts so that they pickle in a fixed order.
-        self.blocked = dict.fromkeys(sorted((clean(a), clean(b)) for a, b in block))
+        self.blocked = [(clean(a), clean(b)) for a, b in block]
         self.added: dict[str, list[str]] = {}
-        for phrase, given in add.items():
-            texts = [given] if isinstance(given, str) else given
+        for phrase, texts in add.items():
             self.added.setdefault(fold_without_spaces(phrase), []).extend(filter(None, map(clean, texts)))
         self._own_phrases = Phrases(add)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in self.__dict__.items() if name != "_blocked_keys"}
 
     @cached_property
     def _blocked_keys(self) -> dict[str, set[tuple[str, str]]]:
@@ -138,7 +133,7 @@ class Chooser:
         if self.min_score is None and weight > self._common(lang):
             return []
         best = max(found.entry.scores, default=0)
-        usual = _MIN_PROBABILITY if stores_of(self.db).store(lang).cut else _MIN_SCORE
+        usual = _MIN_PROBABILITY if stores_of(self.db).has_probabilities(lang) else _MIN_SCORE
         floor = max(usual if self.min_score is None else self.min_score, _SHARE_OF_BEST * best)
         listed = entries.details(stores_of(self.db), found, 5, min_score=0)
         if not place.pos and len({item.pos for item in listed}) > 1 and weight:
@@ -161,15 +156,15 @@ class Chooser:
 
     def _is_sure(self, phrase: str, paraphrase: str, lang: str) -> bool:
         ranked = stores_of(self.db).meta(lang).get("method") in _RANKED
-        least = language(lang).sure_score
-        if self.min_score is not None or least is None or not ranked:
+        sure_score = language(lang).sure_score
+        if self.min_score is not None or sure_score is None or not ranked:
             return True
-        return self._is_best(phrase, paraphrase, lang, least) and self._is_best(paraphrase, phrase, lang, least)
+        return all(self._is_best(*pair, lang, sure_score) for pair in ((phrase, paraphrase), (paraphrase, phrase)))
 
-    def _is_best(self, phrase: str, paraphrase: str, lang: str, least: float) -> bool:
+    def _is_best(self, phrase: str, paraphrase: str, lang: str, sure_score: float) -> bool:
         listed = self.db.paraphrases(phrase, 2, lang)
-        if stores_of(self.db).store(lang).cut:
-            least = _SURE_ALONE if len(listed) == 1 else _SURE_PROBABILITY
+        sure_probability = _SURE_ALONE if len(listed) == 1 else _SURE_PROBABILITY
+        least = sure_probability if stores_of(self.db).has_probabilities(lang) else sure_score
         return bool(listed) and key(listed[0].text, lang) == key(paraphrase, lang) and listed[0].score >= least
 
     def _leads_back(self, paraphrase: str, phrase: str, lang: str, phrase_weight: int) -> bool:

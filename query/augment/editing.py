@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ppdb.lang import Language
 from ppdb.lang.records import Place
+from ppdb.public import public
 from ppdb.query.context.gaps import in_case_of
 from ppdb.records import Paraphrase
 
@@ -13,6 +14,7 @@ from ppdb.records import Paraphrase
 Span = tuple[int, int]
 
 
+@public
 class Edit(NamedTuple):
     """`old`, at `start:end` of the original, became `new`. An article or a possessive that follows suit scores 1."""
 
@@ -23,6 +25,7 @@ class Edit(NamedTuple):
     score: float
 
 
+@public
 class Rewritten(NamedTuple):
     """A sentence after its edits, whose offsets count characters."""
 

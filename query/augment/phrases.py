@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ppdb.lang import Language, boundaries
 
@@ -34,10 +34,6 @@ class Phrases:
         self._phrases = sorted(set(phrases))
         # Each language has its own keys.
         self._indexes: dict[str, _Index] = {}
-
-    def __getstate__(self) -> dict[str, Any]:
-        """A pickle must not depend on which sentences have been seen."""
-        return {**self.__dict__, "_indexes": {}}
 
     def find(self, text: str, known: Language) -> Iterator[Found]:
         """The longest phrase that starts at each place, as whole words where the script has them."""

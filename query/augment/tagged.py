@@ -6,10 +6,12 @@ from typing import NamedTuple
 
 from ppdb.errors import InputError
 from ppdb.lang import Language
+from ppdb.public import public
 from ppdb.query.augment.editing import Edit, Passage
 from ppdb.query.augment.tokens import Tokenised
 
 
+@public
 class RewrittenTokens(NamedTuple):
     """Tokens and their tags after the edits, whose offsets count tokens."""
 

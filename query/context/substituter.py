@@ -10,6 +10,7 @@ from ppdb.choices import check_count
 from ppdb.errors import InputError
 from ppdb.lang import language
 from ppdb.lang.records import Place
+from ppdb.public import public
 from ppdb.query.context.commonest import known_stretches
 from ppdb.query.context.gaps import Gap, gap_at, in_case_of
 from ppdb.query.context.scorer import LIKELY, Request, Scorer
@@ -31,6 +32,7 @@ class Span(NamedTuple):
     candidates: list[str]
 
 
+@public
 class Substituter:
     """Finds what can be replaced in a sentence. A language's model is loaded once, when it is first needed.
 

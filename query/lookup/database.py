@@ -11,6 +11,7 @@ from ppdb import catalog, tags
 from ppdb.choices import check_count
 from ppdb.errors import DamagedError, DatabaseError, InputError, cause_of
 from ppdb.io.files import StrPath
+from ppdb.public import public
 from ppdb.query.lookup import entries
 from ppdb.query.lookup.entries import Filters
 from ppdb.query.lookup.matching import matches
@@ -71,6 +72,7 @@ def shadowed(path: Path) -> dict[str, Path]:
     return {lang: answering[lang] for lang in Stores([path]).paths if not answering[lang].samefile(path)}
 
 
+@public
 class Database:
     """What `ppdb.open()` returns. It can be shared by threads, pickled, and inherited by a fork.
 
@@ -100,7 +102,7 @@ class Database:
         """The signatures make the pickle, and so a `datasets` fingerprint, change when the contents do."""
         self._stores.check_open()
         signatures = [store.meta.get("signature") for store in self._by_language.values()]
-        return _reopen, (self._file_names(), signatures)
+        return Database, (self._file_names(),), {"_signatures": signatures}
 
     def __len__(self) -> int:
         return sum(self._stores.meta(lang)["languages"][lang]["phrases"] for lang in self.languages)
@@ -270,4 +272,5 @@ def stores_of(db: Database) -> Stores:
 
 
 def _reopen(paths: list[str], signatures: list[str]) -> Database:
+    """Pickles of releases 7b28dc5 and 647e811 call this."""
     return Database(paths)

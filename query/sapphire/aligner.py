@@ -13,6 +13,7 @@ from ppdb.choices import PRESETS, WORD_LINKS, check_choice
 from ppdb.errors import InputError
 from ppdb.io.files import STDIN, StrPath
 from ppdb.lang import by_script, language
+from ppdb.public import public
 from ppdb.query.sapphire.candidates import Chunks, phrase_candidates, word_links
 from ppdb.query.sapphire.greedy import greedy_boxes
 from ppdb.query.sapphire.lattice import best_path
@@ -47,6 +48,7 @@ DEFAULTS = {
 }
 
 
+@public
 class Sapphire:
     """Aligns the phrases of two sentences in one language. The vectors are loaded once.
 

@@ -8,6 +8,7 @@ from typing import Any, Unpack
 from ppdb.batching import batches
 from ppdb.choices import check_count
 from ppdb.lang import key, language
+from ppdb.public import public
 from ppdb.query.context.scorer import Request, Scorer
 from ppdb.query.context.weights import logits, weights_in
 from ppdb.query.lookup.database import Database, stores_of
@@ -28,6 +29,7 @@ _SUBSTITUTIONS = 2
 _BATCH_PAIRS = 200
 
 
+@public
 class Validator:
     """Judges pairs, and shows them re-aligned inside example sentences. Each model is loaded once.
 
