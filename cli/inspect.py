@@ -9,6 +9,7 @@ import click
 import ppdb
 from ppdb.cli import options
 from ppdb.cli.output import holding, note, write_json, write_table
+from ppdb.cli.paths import INPUT
 from ppdb.errors import DamagedError
 from ppdb.query.lookup.database import default_paths, readable_paths
 from ppdb.text import printable
@@ -67,7 +68,7 @@ def _info_rows(info: dict[str, Any]) -> Iterator[tuple[str, str]]:
 
 
 @click.command("verify")
-@click.argument("files", nargs=-1, metavar="[FILE]...")
+@click.argument("files", type=INPUT, nargs=-1, metavar="[FILE]...")
 @options.db
 def verify_command(files: tuple[str, ...], db: str | None) -> None:
     """Check every byte of a database against its checksum. Exit 1 if it is damaged."""

@@ -11,8 +11,6 @@ MATCHINGS = ("argmax", "itermax", "match")
 PRECISIONS = ("auto", "float32", "bfloat16")
 PRESETS = ("best", "paper")
 WORD_LINKS = ("hungarian", "grow-diag-final")
-IMPORT_FORMATS = ("ppdb", "ehimer", "jppdb", "moses", "tsv")
-EXPORT_FORMATS = ("tsv", "jsonl", "parquet", "ehimer", "ppdb", "solr", "elasticsearch")
 ROWS = ("all", "odd", "even")
 
 

@@ -9,8 +9,7 @@ def missing_labels(stores: Stores, lang: str) -> str | None:
     """What to tell someone who filters by label, if the file that answers for `lang` has none."""
     lang = stores.held(lang)
     store = stores.store(lang)
-    # A build labels its pairs if it stores a cut.
-    if store.cut:
+    if stores.has_probabilities(lang):
         return None
     source = exchange.imported_from(store.meta)
     if source in ("ppdb", *exchange.FULL_FORMATS):

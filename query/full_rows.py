@@ -9,7 +9,6 @@ from ppdb.errors import InputError
 from ppdb.io import exchange
 from ppdb.query.lookup.stores import Stores
 from ppdb.records import Detail
-from ppdb.store.reader import OPPOSITES
 from ppdb.text import json_line
 
 _ROW_GROUP = 100_000
@@ -50,9 +49,7 @@ def full_rows(stores: Stores, exported: Iterable[Exported], all_registers: bool)
 
 
 def _opposites(stores: Stores, lang: str, phrase: str) -> Iterator[dict[str, Any]]:
-    store = stores.by_language[lang]
-    stored = store.get(OPPOSITES, lang, phrase) if store.cut else None
-    for text, tag, frequency in zip(*stored or ()):
+    for text, tag, frequency in zip(*stores.opposites(lang, phrase)):
         yield {
             "text": text,
             "pos": tags.names(tag, tags.PARTS_OF_SPEECH),

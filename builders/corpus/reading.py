@@ -31,9 +31,9 @@ from ppdb.builders.runtime.ragged import python_texts, read_table, starts_of, wr
 from ppdb.builders.runtime.sql import create_views
 from ppdb.builders.runtime.workspace import Stage, Workspace
 from ppdb.errors import InputError
+from ppdb.io.exchange import tsv_line
 from ppdb.io.files import StrPath
 from ppdb.outputs import writing
-from ppdb.text import printable
 
 _TYPES = (pa.int32(), pa.int64(), pa.string(), pa.string(), pa.list_(pa.int32()), pa.string(), pa.binary())
 _SCHEMA = pa.schema(zip(FilteredPair._fields, _TYPES))
@@ -207,4 +207,4 @@ def write_dropped(path: StrPath, rows: Iterable[Dropped]) -> None:
     with writing(path, "--dropped") as scratch, open(scratch, "w", -1, "utf-8", "replace") as file:
         print("file", "line", "reason", "first side", "second side", sep="\t", file=file)
         for row in rows:
-            print(*(printable(str(field)) for field in row), sep="\t", file=file)
+            print(tsv_line(row), file=file)

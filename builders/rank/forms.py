@@ -37,6 +37,7 @@ def inflected(
     for form, key in keys.items():
         matching, left = _in_form(form, names[form], tables)
         has_lemmas = known.lists_lemmas or not matching and known.space and " " not in form
+        left = [place for place in left if texts[place] != form and texts[place] not in matching]
         unchanged = left[: _INFLECTED_KEEP - len(matching)] if has_lemmas else []
         if matching or unchanged:
             yield Form(key, matching, unchanged)

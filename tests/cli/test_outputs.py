@@ -12,7 +12,7 @@ import pytest
 
 import ppdb
 from ppdb.store import writer
-from tests.samples import write_lines
+from tests.samples import write_corpus, write_lines
 
 
 @pytest.mark.parametrize(
@@ -95,3 +95,9 @@ def test_an_output_is_standard_output_only_on_purpose(tmp_path, built):
         assert clash.returncode == 2 and "both name" in clash.stderr
         assert redirected("export", "--db", built, "-o", "/dev/stdout", stdout=sink).returncode == 0
     assert "car\tautomobile" in (tmp_path / "out").read_text("utf-8")
+
+
+def test_no_dropped_sentence_is_a_formula(tmp_path, run):
+    corpus = write_corpus(tmp_path, [("本です。", "It is a book."), ("", "=SUM(A1)")])
+    run("build", "--lang", "ja", *corpus, "--method", "statistical", "--dry-run", "--dropped", tmp_path / "dropped")
+    assert (tmp_path / "dropped").read_text("utf-8").endswith("\t'=SUM(A1)\n")
