@@ -12,6 +12,7 @@ from ppdb.cli.output import holding, note, write_json, write_table
 from ppdb.cli.paths import INPUT
 from ppdb.errors import DamagedError
 from ppdb.query.lookup.database import default_paths, readable_paths
+from ppdb.store.record_shapes import kept_pairs
 from ppdb.text import printable
 
 
@@ -58,7 +59,7 @@ def _info_rows(info: dict[str, Any]) -> Iterator[tuple[str, str]]:
     for lang, size in info["languages"].items():
         yield lang, holding(size)
     for corpus in info["corpora"]:
-        kept = corpus["read"] - sum(corpus["dropped"].values())
+        kept = kept_pairs(corpus)
         languages = "-".join(corpus["languages"])
         yield "corpus", f"{languages}: {kept:,} pairs, {corpus['neural_pairs']:,} seen by the encoder"
     for source in info["sources"]:

@@ -189,8 +189,8 @@ def _quoted(phrase: str) -> str:
 
 def _held_back(database: Database, phrase: str, lang: str, shown: int, filters: dict[str, Any]) -> str | None:
     """What to say if the database's cut made the list shorter than was asked."""
-    is_cut = stores_of(database).store(lang).cut and filters["min_score"] is None and not filters["entailment"]
-    if not is_cut or shown == filters["k"]:
+    wants_long_list = filters["min_score"] is not None or filters["entailment"]
+    if wants_long_list or shown == filters["k"] or not stores_of(database).has_probabilities(lang):
         return None
     loosened: dict[str, Any] = {**filters, "k": None, "min_score": 0}
     count = len(database.paraphrases(phrase, **loosened)) - shown

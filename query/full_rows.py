@@ -9,6 +9,7 @@ from ppdb.errors import InputError
 from ppdb.io import exchange
 from ppdb.query.lookup.stores import Stores
 from ppdb.records import Detail
+from ppdb.store.record_shapes import kept_pairs
 from ppdb.text import json_line
 
 _ROW_GROUP = 100_000
@@ -62,6 +63,11 @@ def _opposites(stores: Stores, lang: str, phrase: str) -> Iterator[dict[str, Any
 def _description(meta: dict[str, Any]) -> str:
     """As JSON text in a column, since a data frame that is edited and saved loses a Parquet file's metadata."""
     travelling = {name: value for name, value in meta.items() if name not in exchange.FILE_FACTS}
+    # So that two builds of the same sentences export alike, whatever their files were called and whatever was dropped.
+    travelling["sources"] = [
+        one for one in meta.get("sources", ()) if one["credit"] or one["licence"] or one.get("terms")
+    ]
+    travelling["corpora"] = [one | {"read": kept_pairs(one), "dropped": {}} for one in meta.get("corpora", ())]
     return json_line(travelling | {"origin": exchange.origin(meta)})
 
 

@@ -37,7 +37,7 @@ def inspect_tables(path: StrPath, choices: Sequence[LanguagePair], encoding: str
 
 def read_table(space: Workspace, table: Corpus, identity: str) -> Stage:
     def work(folder: Path) -> dict[str, bool]:
-        for number, shard in enumerate(batches(_table_edges(table), _SHARD_ROWS)):
+        for number, shard in enumerate(batches(table_edges(table), _SHARD_ROWS)):
             edges.write_edges(shard_path(folder, number), shard)
         return {_IS_GLOSSARY: True}
 
@@ -49,7 +49,7 @@ def glossaries(dictionaries: Sequence[Stage]) -> list[Stage]:
     return [stage for stage in dictionaries if stage.facts.get(_IS_GLOSSARY)]
 
 
-def _table_edges(table: Corpus) -> Iterator[edges.Edge]:
+def table_edges(table: Corpus) -> Iterator[edges.Edge]:
     src_lang, trg_lang = table.languages
     for src, trg, *_ in table.rows():
         if max(len(src), len(trg)) > MAX_CHARACTERS:

@@ -5,6 +5,7 @@ from functools import cache
 
 # What the Unicode locale data (CLDR) lacks: OPUS's own codes, and Bokmål, which most sources call Norwegian.
 ALIASES = {"jp": "ja", "zhs": "zh", "zht": "zh", "nb": "no"}
+_SCRIPTS = {"jp": "ja-Jpan", "zhs": "zh-Hans", "zht": "zh-Hant"}
 # Libraries have one list for the standards of Serbo-Croatian, under any of their codes.
 _SERBO_CROATIAN = ("sr", "hr", "bs")
 
@@ -19,6 +20,19 @@ def standard_code(code: str) -> str:
     except langcodes.LanguageTagError:
         return code
     return ALIASES.get(found, found)
+
+
+def is_in_usual_script(code: str) -> bool:
+    """False for `zh_tw` or `zht`, since Chinese is mostly written in simplified characters."""
+    import langcodes
+
+    try:
+        scripts = {
+            langcodes.Language.get(one).maximize().script for one in (_SCRIPTS.get(code, code), standard_code(code))
+        }
+    except langcodes.LanguageTagError:
+        return True
+    return len(scripts) == 1
 
 
 def library_code(code: str, offered: Collection[str]) -> str | None:

@@ -47,3 +47,8 @@ def is_description(meta: Any) -> bool:
         and all(type(source.get("terms", "")) is str for source in meta.get("sources", []))
         and has(meta.get("corpora", []), languages=list, read=int, dropped=dict, neural_pairs=int)
     )
+
+
+def kept_pairs(corpus: dict[str, Any]) -> int:
+    """How many sentence pairs were used, of one of the `corpora` in a database's description."""
+    return corpus["read"] - sum(corpus.get("dropped", {}).values())

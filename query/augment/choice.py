@@ -10,9 +10,11 @@ from ppdb.lang import Language, key, language
 from ppdb.lang.records import Place
 from ppdb.query.augment.editing import Edit, Option, edits_for
 from ppdb.query.augment.phrases import Phrases
+from ppdb.query.context.commonest import known_stretches
 from ppdb.query.lookup import entries
 from ppdb.query.lookup.database import Database, stores_of
 from ppdb.records import Detail, Paraphrase
+from ppdb.store.record_shapes import kept_pairs
 from ppdb.text import clean, fold_without_spaces
 
 # A paraphrase must have this share of the best one's score, and have the phrase this high in its own list.
@@ -83,7 +85,7 @@ class Chooser:
 
     def listed_options(self, sentence: Sentence) -> list[Option]:
         text, known = sentence.text, language(sentence.lang)
-        found = {(match.start, match.end) for match in self.db.find(text, sentence.lang)}
+        found = known_stretches(self.db, text, sentence.lang)
         compounds = [span for span in found if self._is_compound(text[slice(*span)], sentence.lang)]
         places = [
             place
@@ -151,7 +153,7 @@ class Chooser:
 
     def _common(self, lang: str) -> float:
         """The weight above which a word has too many senses to replace unvetted."""
-        pairs = sum(corpus["read"] for corpus in stores_of(self.db).meta(lang).get("corpora", ()))
+        pairs = sum(map(kept_pairs, stores_of(self.db).meta(lang).get("corpora", ())))
         return max(_COMMON_COUNT, _COMMON_SHARE * pairs)
 
     def _is_sure(self, phrase: str, paraphrase: str, lang: str) -> bool:

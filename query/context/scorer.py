@@ -96,7 +96,9 @@ class Scorer:
 
     def logits(self, lang: str, look: str, features: Features) -> np.ndarray:
         fitted = (
-            weights_in(__package__) if stores_of(self._db).has_probabilities(lang) else weights_in(__package__, UNCALIBRATED)
+            weights_in(__package__)
+            if stores_of(self._db).has_probabilities(lang)
+            else weights_in(__package__, UNCALIBRATED)
         )
         return logits(fitted.get(f"{self.model(lang).name} {look}") or fitted[f"{ANY_MODEL} {look}"], features)
 

@@ -32,7 +32,7 @@ def test_a_built_database_answers_and_augments_as_before(tmp_path, db, name):
     sentences = [side for pair in samples.sentence_pairs()[::20] for side in pair]
     rewritten = [list(map(ppdb.Augmenter(one, rate=1), sentences)) for one in (db, copy)]
     assert rewritten[0] == rewritten[1] != sentences
-    assert copy.info()["sources"][:-1] == db.info()["sources"]
+    assert copy.info()["sources"][:-1] == [source for source in db.info()["sources"] if source["credit"]]
 
 
 @pytest.fixture

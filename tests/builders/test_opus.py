@@ -189,7 +189,7 @@ def test_the_whole_terms_travel_in_the_database(opus, run):
 
 
 def test_a_name_alone_gets_the_largest_text_and_names_the_others(opus, tmp_path, capsys):
-    for code, pairs in (("zh", 16_382), ("zh_cn", 402_919), ("zh_tw", 300_000), ("zh_en", 900_000)):
+    for code, pairs in (("zh", 16_382), ("zh_cn", 402_919), ("zh_tw", 404_726), ("zh_en", 900_000)):
         opus.add("Lectures", codes=("en", code), alignment_pairs=pairs)
     [file] = fetched(Workspace(tmp_path, progress=True), tmp_path, ["opus:Lectures"], [("zh", "en")])
     assert file.name == "opus:Lectures@v1:en-zh_cn"

@@ -13,6 +13,7 @@ from ppdb.builders.corpus.papers import licence_line, papers_among
 from ppdb.builders.runtime.workspace import Workspace
 from ppdb.errors import InputError
 from ppdb.io.files import Alias, StrPath, contents
+from ppdb.lang.codes import is_in_usual_script
 from ppdb.records import OpusCorpus
 from ppdb.units import amount
 
@@ -86,7 +87,7 @@ def _unknown(index: Index, name: str, choices: Sequence[LanguagePair]) -> InputE
 
 
 def _choose(space: Workspace, versions: list[OpusCorpus], wanted: Wanted, pair: LanguagePair) -> OpusCorpus:
-    """The version and the codes that were asked for, or else the largest text of the latest version."""
+    """The version and the codes that were asked for, or else the latest version's largest text in the usual script."""
     where = f"{versions[0].name} in {'-'.join(pair)}"
     codes = {code for code in wanted.codes if language_of(code, pair)}
     fitting = [corpus for corpus in versions if codes <= {code.lower() for code in corpus.languages}]
@@ -103,9 +104,11 @@ def _choose(space: Workspace, versions: list[OpusCorpus], wanted: Wanted, pair: 
         fewest = min(len(variants(text.languages, pair)) for text in texts)
         texts = [text for text in texts if len(variants(text.languages, pair)) == fewest]
     are_counted = all(text.pairs for text in texts)
-    largest, *others = sorted(
-        texts, key=lambda text: (text.is_latest, text.pairs if are_counted else text.bytes), reverse=True
-    )
+
+    def preference(text: OpusCorpus) -> tuple[bool, bool, int]:
+        return text.is_latest, all(map(is_in_usual_script, text.languages)), text.pairs if are_counted else text.bytes
+
+    largest, *others = sorted(texts, key=preference, reverse=True)
     if others:
         rest = ", ".join(map(_with_size, others))
         space.say(f"OPUS has several texts of {where}: taking {_with_size(largest)}, and not {rest}")
