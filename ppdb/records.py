@@ -162,6 +162,11 @@ class Validation(NamedTuple):
     score: float
     verdict: str
     examples: list[Example]
+    # How the paraphrase stands to the phrase: "same", "more general", "more specific", "opposite", "related" or
+    # "unrelated". It is empty where that isn't known.
+    relation: str = ""
+    # The model proposed it, and the database doesn't list it.
+    is_proposed: bool = False
 
 
 @public
@@ -172,6 +177,8 @@ class Substitution(NamedTuple):
     end: int
     text: str
     substitutes: list[Paraphrase]
+    # For each substitute, whether the model proposed it, and the database doesn't list it.
+    is_proposed: tuple[bool, ...] = ()
 
 
 @public

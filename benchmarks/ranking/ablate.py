@@ -9,7 +9,8 @@ of the pairs that it catches, in a held-out fold, is higher when a quick fit goe
 import numpy as np
 from sklearn.metrics import log_loss
 
-from benchmarks.ranking import examples, network
+from benchmarks import network
+from benchmarks.ranking import examples
 from benchmarks.ranking.fit import CLASSES, RECIPES
 from benchmarks.ranking.sheets import LETTERS
 from benchmarks.report import row, table

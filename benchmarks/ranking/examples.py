@@ -8,20 +8,20 @@ import numpy as np
 
 from benchmarks.data import GOLD, PHRASE_GOLD, training_rows
 from benchmarks.lexicons import KEEP, pivoted, settings_of, workspace
+from benchmarks.network import Lists, matrix
 from benchmarks.ranking import held_out
 from benchmarks.ranking.labels import Label, labelled_rows, numbers_of, read_labels
-from benchmarks.ranking.network import Lists, matrix
 from ppdb.builders.rank import entries, lists, vectors
 from ppdb.builders.rank.candidates import candidates
 from ppdb.builders.rank.features import features, vector_features
 from ppdb.builders.rank.form_scores import form_features
-from ppdb.builders.rank.models import Features
 from ppdb.builders.rank.scoring import RANKER
 from ppdb.builders.rank.selection import final_lists
 from ppdb.builders.rank.stages import with_units
 from ppdb.builders.rank.units import may_be_fragments, unit_features
 from ppdb.builders.runtime.arrays import Arrays
 from ppdb.lang import key, language
+from ppdb.network import Features
 
 WORDS, PHRASES, SENTENCES = range(3)
 _FOLDS = 3

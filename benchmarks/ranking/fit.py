@@ -6,18 +6,21 @@ Each threshold is chosen on cross-validated probabilities, which the printed fig
 """
 
 import sys
+from pathlib import Path
 
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from benchmarks.ranking import examples, network
-from benchmarks.ranking.network import Recipe
+from benchmarks import network
+from benchmarks.network import Recipe
+from benchmarks.ranking import examples
 from benchmarks.ranking.sheets import GOOD, LABELS, LETTERS
 from benchmarks.report import row, table
 from ppdb.builders.rank import models
 from ppdb.builders.rank.scoring import MISFIT
 from ppdb.builders.rank.units import UNIT
 
+FOLDER = Path(__file__).parents[2] / "builders/rank/weights"
 CLASSES = [LABELS.get(letter, MISFIT) for letter in LETTERS]
 RECIPES = {
     models.UNITS: Recipe(units=48, epochs=40, input_dropout=0.1),
@@ -60,7 +63,7 @@ def units():
     model, probabilities = _fitted(models.UNITS, found, np.where(is_unit, 0, 1), [UNIT, "fragment"])
     is_counted = is_unit & (found.kinds == examples.PHRASES) & np.isin(found.column("round"), _UNFILTERED_ROUNDS)
     model.thresholds[0] = np.quantile(probabilities[is_counted, 0], _UNITS_LOST).round(2)
-    network.write(models.UNITS, model)
+    network.write(FOLDER / f"{models.UNITS}.tsv", model)
 
 
 def pairs():
@@ -74,13 +77,13 @@ def pairs():
         is_stored = probabilities[:, number] >= model.thresholds[number]
         hits = np.sum(is_right & is_stored)
         row(name, float(model.thresholds[number]), hits / max(is_stored.sum(), 1), hits / is_right.sum())
-    network.write(models.PAIRS, model)
+    network.write(FOLDER / f"{models.PAIRS}.tsv", model)
 
 
 def forms():
     found = examples.form_examples()
     model, _ = _fitted(models.FORMS, found, np.where(found.column("label") == GOOD, 0, 1), ["good", "bad"])
-    network.write(models.FORMS, model)
+    network.write(FOLDER / f"{models.FORMS}.tsv", model)
 
 
 def main(*names):

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ppdb.builders.rank.models import Features
 from ppdb.builders.rank.units import zipf
 from ppdb.kernels import kernel
 from ppdb.lang.records import HIRAGANA, KANJI, KATAKANA
+from ppdb.network import Features
 
 _FIRST_KANJI = 0x3400
 

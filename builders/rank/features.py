@@ -9,13 +9,13 @@ from ppdb.builders.rank.candidates import Pairs
 from ppdb.builders.rank.cosines import cosines
 from ppdb.builders.rank.differences import differences
 from ppdb.builders.rank.lexicon import Lexicon
-from ppdb.builders.rank.models import Features
 from ppdb.builders.rank.neighbours import AFTER, BEFORE, unlikeness
 from ppdb.builders.rank.relations import relation_features
 from ppdb.builders.runtime.arrays import Arrays
 from ppdb.builders.runtime.ragged import Ragged
 from ppdb.kernels import kernel
 from ppdb.lang import language
+from ppdb.network import Features
 
 _DICTIONARIES = [edges.DICTIONARY, edges.FOREIGN, edges.THESAURUS]
 # How many of a candidate's own candidates are compared with the phrase's.

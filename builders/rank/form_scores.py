@@ -11,16 +11,16 @@ from ppdb.builders.pivot.keys import keys_of
 from ppdb.builders.rank import models
 from ppdb.builders.rank.entries import FormRows
 from ppdb.builders.rank.lexicon import Lexicon
-from ppdb.builders.rank.models import Features
 from ppdb.builders.rank.selection import Lists
 from ppdb.builders.rank.units import zipf
 from ppdb.builders.runtime.groups import by_equality, places_in_runs
 from ppdb.builders.runtime.ragged import python_texts
 from ppdb.lang import language
+from ppdb.network import Features
 
 
 def form_scores(lexicon: Lexicon, lists: Lists, forms: FormRows) -> np.ndarray:
-    return models.model(models.FORMS).predict(form_features(lexicon, lists, forms))[:, 0]
+    return models.predict(models.model(models.FORMS), form_features(lexicon, lists, forms))[:, 0]
 
 
 def form_features(lexicon: Lexicon, lists: Lists, forms: FormRows) -> Features:

@@ -47,7 +47,7 @@ def by_ranker(lexicon: Lexicon, phrases: np.ndarray) -> Scored:
     """
     pairs, model = candidates(lexicon, phrases), models.model(models.PAIRS)
     found = features(lexicon, pairs)
-    probabilities = model.predict(found)
+    probabilities = models.predict(model, found)
     likeliest = probabilities.argmax(1)
     is_sure = probabilities.max(1) >= model.thresholds[likeliest]
     labels = np.array([tags.ENTAILMENTS.get(name, 0) for name in model.classes], np.int32)[likeliest] * is_sure

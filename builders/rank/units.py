@@ -7,13 +7,13 @@ import numpy as np
 from ppdb.builders.pivot import edges, pivoting
 from ppdb.builders.rank import models
 from ppdb.builders.rank.lexicon import Lexicon
-from ppdb.builders.rank.models import Features
 from ppdb.builders.rank.neighbours import AFTER, BEFORE
 from ppdb.builders.runtime.arrays import Arrays, save_arrays
 from ppdb.builders.runtime.joining import make_and_join
 from ppdb.builders.runtime.workspace import Stage, Workspace
 from ppdb.lang import language
 from ppdb.lang.records import WordClass
+from ppdb.network import Features
 
 UNIT = "unit"
 # How many of the bits of a `Slot` any language uses.
@@ -34,7 +34,7 @@ def _judge_shard(output: Path, lexicon: Lexicon, rows: range) -> None:
     phrases, probabilities = np.arange(rows.start, rows.stop), np.ones(len(rows), np.float32)
     doubtful = may_be_fragments(lexicon, phrases)
     model = models.model(models.UNITS)
-    probabilities[doubtful] = model.predict(unit_features(lexicon, phrases[doubtful]))[:, 0]
+    probabilities[doubtful] = models.predict(model, unit_features(lexicon, phrases[doubtful]))[:, 0]
     is_vouched_for = lexicon.is_term(phrases) | lexicon.is_sentence(phrases)
     save_arrays(output, probabilities=probabilities, is_unit=is_vouched_for | (probabilities >= model.threshold(UNIT)))
 

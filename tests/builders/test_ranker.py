@@ -19,18 +19,19 @@ from ppdb.builders.rank.features import compare_proposals
 from ppdb.builders.rank.relations import overlaps
 from ppdb.builders.runtime.ragged import Ragged, from_rows, from_strings
 from ppdb.lang import key
+from ppdb.network import BIAS
 
 each_model = pytest.mark.parametrize("name", [models.UNITS, models.PAIRS, models.FORMS])
 
 
 def test_each_weights_file_has_the_features_that_a_build_gives_it(tmp_path, corpus, jmdict, monkeypatch):
-    given, predict = {}, models.Model.predict
+    given, predict = {}, models.predict
 
     def recording(model, features):
-        given[tuple(model.features)] = {*features, models.BIAS}
+        given[tuple(model.features)] = {*features, BIAS}
         return predict(model, features)
 
-    monkeypatch.setattr(models.Model, "predict", recording)
+    monkeypatch.setattr(models, "predict", recording)
     options = {"db": tmp_path / "x.ppdb", "work_dir": tmp_path / "work", "workers": 1}
     ppdb.build("ja", corpus, dictionaries=jmdict, method="statistical", **options)
     fitted = [models.model(name).features for name in (models.UNITS, models.PAIRS, models.FORMS)]
@@ -50,9 +51,9 @@ def test_the_networks_kernel_agrees_with_numpy_and_doesnt_depend_on_the_batch(na
     model = models.model(name)
     values = np.random.default_rng(0).normal(size=(len(model.features), 300)).astype(np.float32)
     units = np.maximum(np.clip(values.T, model.low, model.high) @ model.hidden, 0)
-    found = model.predict(dict(zip(model.features[:-1], values)))
+    found = models.predict(model, dict(zip(model.features[:-1], values)))
     assert found == pytest.approx(softmax(units @ model.output.T + model.biases, 1), abs=1e-3)
-    assert (model.predict(dict(zip(model.features[:-1], values[:, 7:10]))) == found[7:10]).all()
+    assert (models.predict(model, dict(zip(model.features[:-1], values[:, 7:10]))) == found[7:10]).all()
 
 
 def test_overlaps_are_the_dot_products_of_rows():

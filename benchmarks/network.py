@@ -1,16 +1,13 @@
-"""Fitting a network of builders/rank/models.py with PyTorch, and writing its file."""
+"""Fitting a network of ppdb/network.py with PyTorch, and writing its file."""
 
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch.nn import functional
 
-from ppdb.builders.rank import models
-from ppdb.builders.rank.models import Model
+from ppdb.network import BIAS, CLASS, FEATURE, Network, read_network
 
-FOLDER = Path(__file__).parents[2] / "builders/rank/weights"
 _BATCH, _BATCH_LISTS, _RATE = 512, 12, 0.008
 # A feature is held between these quantiles, and is scaled by at least this spread.
 _RANGE, _LEAST_SPREAD = (0.0002, 0.9998), 0.05
@@ -87,8 +84,8 @@ def fit(features, targets, classes, recipe, lists=None):
 
     slopes = hidden.weight.detach().numpy() / spread
     one = np.ones(1, np.float32)
-    return Model(
-        features=[*features, models.BIAS],
+    return Network(
+        features=[*features, BIAS],
         low=np.append(low, one),
         high=np.append(high, one),
         hidden=np.ascontiguousarray(np.vstack([slopes.T, hidden.bias.detach().numpy() - slopes @ mean])),
@@ -120,13 +117,13 @@ def cross_validated(features, targets, classes, recipe, folds, lists=None):
     return probabilities
 
 
-def write(name, model):
+def write(path, model):
     features = zip(model.features, np.column_stack([model.low, model.high, model.hidden]))
     classes = zip(model.classes, np.column_stack([model.thresholds, model.biases, model.output]))
-    lines = ["# Fitted on model-labelled data by benchmarks/ranking/fit.py. ../models.py explains the rows."]
-    for kind, rows in ((models.FEATURE, features), (models.CLASS, classes)):
+    lines = ["# Fitted by python -m benchmarks.refit. ppdb/network.py explains the rows."]
+    for kind, rows in ((FEATURE, features), (CLASS, classes)):
         for row_name, values in rows:
             lines.append("\t".join([kind, row_name, *(f"{round(float(value), 4):g}" for value in values)]))
-    FOLDER.mkdir(exist_ok=True)
-    (FOLDER / f"{name}.tsv").write_text("\n".join(lines) + "\n", "utf-8")
-    models.model.cache_clear()
+    path.parent.mkdir(exist_ok=True)
+    path.write_text("\n".join(lines) + "\n", "utf-8")
+    read_network.cache_clear()
