@@ -240,6 +240,9 @@ def main(name, seconds=180):
                 read(path)
             path.unlink()
 
+        # The first calls load tables, which would count as a hang.
+        for seed in seeds:
+            attempt(seed)
         atheris.Setup(
             [name, str(folder), f"-max_total_time={seconds}", "-timeout=20", "-verbosity=0", "-print_final_stats=1"],
             attempt,
