@@ -2,6 +2,7 @@
 
 import copy
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -10,11 +11,22 @@ import torch
 import transformers
 
 from ppdb.errors import Error, InputError, ResourceError, summary
+from ppdb.records import SENTENCE_MODEL
 
 OTHER_MODEL = "give --model mbert, labse, xlmr, or another text encoder's Hugging Face name or folder"
 # Settings that have a value for each layer, and must be cut with them.
 _PER_LAYER = ("attention_window", "layer_types", "mlp_layer_types")
 _USUAL_POSITIONS = 512
+# What each of our default models downloads.
+_GIGABYTES = {
+    "FacebookAI/roberta-base": 0.5,
+    "FacebookAI/xlm-roberta-base": 1.1,
+    "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli": 0.6,
+    "cross-encoder/nli-deberta-v3-small": 0.6,
+    "google-bert/bert-base-multilingual-cased": 0.7,
+    "sentence-transformers/LaBSE": 1.9,
+    SENTENCE_MODEL: 0.5,
+}
 
 
 def unusable(model: str, cause: str) -> InputError:
@@ -59,9 +71,18 @@ def pretrained(kind: Any, model: str, **options: Any) -> Any:
         loaded = kind.from_pretrained(model, local_files_only=True, **options)
         if kind is not transformers.AutoTokenizer or has_words(loaded):
             return loaded
-    except (OSError, ValueError, TypeError):
+    except OSError:
+        # The weights are nearly all of a download, so one notice serves a model's three kinds of file.
+        if kind not in (transformers.AutoConfig, transformers.AutoTokenizer) and not os.path.isdir(model):
+            _announce_download(model)
+    except (ValueError, TypeError):
         pass
     return kind.from_pretrained(model, **options)
+
+
+def _announce_download(model: str) -> None:
+    size = f" (about {_GIGABYTES[model]} GB)" if model in _GIGABYTES else ""
+    print(f"downloading the model {model}{size} from Hugging Face; later runs use its cache", file=sys.stderr)
 
 
 def has_words(tokenizer: Any) -> bool:

@@ -1,0 +1,1 @@
+"""Fitting and scoring the validator, for pairs with no context."""

@@ -1,0 +1,144 @@
+"""Fitting the probes, and then the two networks on the probes' cross-validated outputs and the other features."""
+
+import zlib
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.linear_model import Ridge
+
+from benchmarks import network
+from benchmarks.validator.pairs import JUDGED_LANGUAGES, RELATIONS
+from ppdb.network import Features
+from ppdb.query.validate import general, probes
+from ppdb.query.validate.evidence import Case
+from ppdb.query.validate.examples import Sentences
+from ppdb.query.validate.listed import Listing
+
+FOLDER = Path(__file__).parents[2] / "query/validate"
+FOLDS = 5
+# These were chosen by cross-validation on the training pairs.
+RIDGE_PENALTY = 3000
+RECIPE = network.Recipe(units=32, epochs=5, weight_decay=1.0, input_dropout=0.1)
+# A rated pair counts as this many labelled ones.
+RATED_WEIGHT = 2
+
+
+def evidence_of(models, db, pairs):
+    """A substitution is no evidence, so none is made. The other languages' pairs get nothing from the database."""
+    cases = []
+    for pair in pairs:
+        is_held = pair.lang in JUDGED_LANGUAGES
+        examples = Sentences(db, pair.lang).corpus_pairs(pair.phrase, pair.paraphrase, 1) if is_held else []
+        cases.append(Case(pair.phrase, pair.paraphrase, pair.lang, examples))
+    return [
+        general.with_listings(db, case, one) if case.lang in JUDGED_LANGUAGES else one
+        for case, one in zip(cases, general.measure(models, cases))
+    ]
+
+
+def with_ranks_only(evidence):
+    """As from an older or an imported file."""
+    return evidence._replace(listings=tuple(one._replace(has_probabilities=False) for one in evidence.listings))
+
+
+def without_database(evidence):
+    """As from a file that knows neither phrase."""
+    return evidence._replace(listings=(Listing(""), Listing("")), examples=[])
+
+
+def _probe_target(name, pair):
+    """NaN if the pair says nothing of it."""
+    if (name == "rating") != (pair.kind == "rated"):
+        return np.nan
+    return {
+        "rating": pair.goodness,
+        "good": pair.goodness,
+        "general or specific": pair.letter in ("G", "S"),
+        "other form": pair.letter == "F",
+        "related": pair.letter == "R",
+        "opposite": pair.letter == "O",
+        "unrelated": pair.letter == "U",
+        probes.DIRECTED: (pair.letter == "G") - (pair.letter == "S"),
+    }[name]
+
+
+def _fit_probes(states, targets):
+    """Ridge regressions on standardised states. A probe with no targets is 0: only English has ratings."""
+    fitted = probes.Probes(np.zeros(len(probes.NAMES)), np.zeros((len(probes.NAMES), states.shape[-1])))
+    for n, name in enumerate(probes.NAMES):
+        if (known := ~np.isnan(targets[:, n])).any():
+            inputs = probes.inputs(name, states[known])
+            spread = inputs.std(0)
+            ridge = Ridge(RIDGE_PENALTY).fit(inputs / spread, targets[known, n])
+            fitted.biases[n], fitted.weights[n] = ridge.intercept_, ridge.coef_ / spread
+    return fitted
+
+
+def folds_of(pairs):
+    """A phrase's candidates are in one fold."""
+    return np.array([zlib.crc32(pair.phrase.encode()) % FOLDS for pair in pairs])
+
+
+def fit_probes(pairs, evidence):
+    """Each model's probes, and [pair, probe]: each pair's values by probes that didn't see its fold."""
+    states, models = np.array([one.states for one in evidence]), np.array([one.entailment_model for one in evidence])
+    targets = np.array([[_probe_target(name, pair) for name in probes.NAMES] for pair in pairs], np.float32)
+    folds, fitted, probed = folds_of(pairs), {}, np.zeros(targets.shape)
+    for model in np.unique(models):
+        own = models == model
+        fitted[model] = _fit_probes(states[own], targets[own])
+        for fold in range(FOLDS):
+            seen, unseen = own & (folds != fold), own & (folds == fold)
+            probed[unseen] = _fit_probes(states[seen], targets[seen]).predict(states[unseen])
+    return fitted, probed
+
+
+class Rows(NamedTuple):
+    """What the networks are fitted on. Each pair has four rows: two with all its evidence, and two with less."""
+
+    # The number of each row's pair.
+    pairs: np.ndarray
+    features: Features
+
+
+def training_rows(evidence, probed):
+    whole = general.features_of(evidence, probed)
+    less = [general.features_of(list(map(hide, evidence)), probed) for hide in (with_ranks_only, without_database)]
+    views = [whole, whole, *less]
+    features = {name: np.concatenate([view[name] for view in views]) for name in whole}
+    return Rows(np.tile(np.arange(len(evidence)), len(views)), features)
+
+
+def fit_score(pairs, rows):
+    """A rating is a soft label: that share of the pair's rows is good."""
+    copies = np.array([RATED_WEIGHT if pair.kind == "rated" else 1 for pair in pairs])
+    chosen = np.repeat(np.arange(len(rows.pairs)), copies[rows.pairs])
+    is_bad, chance = np.zeros(len(chosen), int), np.random.default_rng(0)
+    order = np.argsort(rows.pairs[chosen], kind="stable")
+    numbers, firsts = np.unique(rows.pairs[chosen][order], return_index=True)
+    for number, own in zip(numbers, np.split(order, firsts[1:])):
+        is_bad[own] = (chance.permutation(len(own)) + 0.5) / len(own) > pairs[number].goodness
+    return network.fit(network.rows_of(rows.features, chosen), is_bad, ["good", "bad"], RECIPE)
+
+
+def fit_relation(pairs, rows):
+    classes = list(dict.fromkeys(RELATIONS.values()))
+    targets = np.array([classes.index(RELATIONS[pair.letter]) if pair.letter else -1 for pair in pairs])[rows.pairs]
+    return network.fit(network.rows_of(rows.features, targets >= 0), targets[targets >= 0], classes, RECIPE)
+
+
+def _write_probes(model, fitted):
+    lines = ["# Fitted by python -m benchmarks.refit. query/validate/probes.py explains the rows."]
+    for name, bias, weights in zip(probes.NAMES, *fitted):
+        lines.append("\t".join([name, *(f"{value:.4g}" for value in (bias, *weights))]))
+    (FOLDER / probes.file_name(model)).write_text("\n".join(lines) + "\n", "utf-8")
+
+
+def write_weights(pairs, evidence):
+    fitted, probed = fit_probes(pairs, evidence)
+    rows = training_rows(evidence, probed)
+    network.write(FOLDER / f"weights/{general.SCORE}.tsv", fit_score(pairs, rows))
+    network.write(FOLDER / f"weights/{general.RELATION}.tsv", fit_relation(pairs, rows))
+    for model, own in fitted.items():
+        _write_probes(model, own)

@@ -1,0 +1,48 @@
+"""The transformers that judge a pair in general. Each is loaded when it is first needed, and torch with it."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ppdb import extras
+from ppdb.query.sapphire.vectors import ContextualVectors
+from ppdb.records import SENTENCE_MODEL, EncoderSettings
+
+if TYPE_CHECKING:
+    from ppdb.neural.entailment import EntailmentModel, Inference
+
+MULTILINGUAL = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
+# The languages that have an entailment model of their own.
+_MONOLINGUAL = {"en": "cross-encoder/nli-deberta-v3-small"}
+_SENTENCE_MODEL_LAYER = 12
+
+
+def entailment_model(lang: str) -> str:
+    return _MONOLINGUAL.get(lang, MULTILINGUAL)
+
+
+class Models:
+    def __init__(self, device: str) -> None:
+        self._device = device
+        self._entailment: dict[str, EntailmentModel] = {}
+
+    @cached_property
+    def _vectors(self) -> ContextualVectors:
+        return ContextualVectors(EncoderSettings(SENTENCE_MODEL, _SENTENCE_MODEL_LAYER, self._device))
+
+    def vectors(self, sentences: Sequence[tuple[str, ...]]) -> list[np.ndarray]:
+        """Each word's vector, for each sentence."""
+        return self._vectors(sentences) if sentences else []
+
+    def infer(self, model: str, pairs: Sequence[tuple[str, str]]) -> list["Inference"]:
+        """What an entailment model makes of each premise and hypothesis."""
+        extras.require("neural", "validating")
+        from ppdb.neural.devices import EXCLUSIVE
+        from ppdb.neural.entailment import EntailmentModel
+
+        with EXCLUSIVE:
+            if model not in self._entailment:
+                self._entailment[model] = EntailmentModel(model, self._device)
+        return self._entailment[model].infer(pairs)
