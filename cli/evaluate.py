@@ -10,7 +10,7 @@ from ppdb.choices import ROWS
 from ppdb.cli import options
 from ppdb.cli.output import note, write_json, write_table, write_tsv
 from ppdb.cli.paths import INPUT
-from ppdb.cli.sapphire import aligner_options
+from ppdb.cli.sapphire import aligner_options, make_aligner
 from ppdb.query.evaluate import Evaluation
 
 _format = options.output_format("table", "tsv", "jsonl")
@@ -71,7 +71,7 @@ def sapphire_command(
 
     GOLD is a TSV of two tokenised sentences and their links, a MultiMWA file, or MSR RTE's three files.
     """
-    _write(ppdb.evaluate_sapphire(ppdb.Sapphire(**settings), gold, tune_on=tune_on, encoding=encoding), style)
+    _write(ppdb.evaluate_sapphire(make_aligner(**settings), gold, tune_on=tune_on, encoding=encoding), style)
 
 
 def _write(result: Evaluation, style: str) -> None:

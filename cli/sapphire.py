@@ -29,6 +29,9 @@ _SETTINGS: list[Callable[[Any], Any]] = [
         metavar="FILE",
         help="Static vectors as fastText or word2vec text, in place of --model.",
     ),
+    click.option(
+        "--db", type=INPUT, metavar="FILE", help="A database whose paraphrases are evidence for links. Default: none."
+    ),
     click.option("--links", type=click.Choice(WORD_LINKS), help="How words are linked. Default: hungarian."),
     click.option("--lambda", "link_threshold", type=float, help="A link's least cosine (paper) or probability (best)."),
     click.option("--delta", "phrase_threshold", type=float, help="The least score of a phrase pair."),
@@ -37,11 +40,16 @@ _SETTINGS: list[Callable[[Any], Any]] = [
 
 
 def aligner_options(command: options.Command) -> options.Command:
-    """The arguments of `ppdb.Sapphire`."""
+    """The arguments of `make_aligner`."""
     command = options.encoder(command)
     for option in reversed(_SETTINGS):
         command = option(command)
     return command
+
+
+def make_aligner(db: str | None, **settings: Any) -> "Sapphire":
+    """Unlike the other commands, these never open the default database, which would change their results unasked."""
+    return ppdb.Sapphire(db=None if db is None else ppdb.open(db), **settings)
 
 
 @click.command("sapphire")
@@ -67,14 +75,14 @@ def sapphire_command(
 
     Given no sentences, read a pair a line from standard input, separated by a tab.
     """
-    aligner = ppdb.Sapphire(**settings)
+    aligner = make_aligner(**settings)
     figures = []
 
     def answer(rows: list[list[str]]) -> Iterator[PhraseAlignment]:
         if any(len(row) != 2 for row in rows):
             raise InputError("there are not two sentences; give two, each in quotes or with a tab between them")
         if chunked:
-            return (_align_chunks(aligner, row) for row in rows)
+            return (_align_chunks(aligner, row, lang) for row in rows)
         if tokenized:
             return aligner.align_many(((split_tokens(a), split_tokens(b)) for a, b in rows), lang=lang)
         return aligner.align_many(((a, b) for a, b in rows), lang=lang)
@@ -90,10 +98,10 @@ def sapphire_command(
         write_page(html, "Phrase alignments", figures)
 
 
-def _align_chunks(aligner: "Sapphire", row: list[str]) -> PhraseAlignment:
+def _align_chunks(aligner: "Sapphire", row: list[str], lang: str | None) -> PhraseAlignment:
     a, a_starts = _read_chunks(row[0])
     b, b_starts = _read_chunks(row[1])
-    return aligner.align(a, b, chunks=(a_starts, b_starts))
+    return aligner.align(a, b, lang=lang, chunks=(a_starts, b_starts))
 
 
 def _read_chunks(sentence: str) -> tuple[list[str], list[int]]:

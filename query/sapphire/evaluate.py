@@ -11,6 +11,8 @@ from ppdb.query.sapphire.aligner import Parameters, Sapphire, align_words, choos
 from ppdb.query.sapphire.candidates import phrase_candidates, word_links
 from ppdb.query.sapphire.gold import GoldPair, read_pairs
 from ppdb.query.sapphire.greedy import greedy_boxes
+from ppdb.query.sapphire.link_model import link_probabilities
+from ppdb.query.sapphire.listed import ParaphraseLists
 from ppdb.query.sapphire.similarity import Similarity
 from ppdb.version import VERSION
 
@@ -36,16 +38,19 @@ def evaluate_sapphire(
     1.0
     """
     pairs = read_pairs(gold, encoding)
-    parameters = aligner._parameters
+    parameters, lists = aligner._parameters, aligner._lists
     if tune_on:
-        parameters = grid_search(list(compare_gold(aligner, read_pairs(tune_on, encoding))), parameters)
-    measures = score_phrases(compare_gold(aligner, pairs), parameters)
-    return Evaluation(measures, len(pairs), f"v:{VERSION}|{parameters}|{aligner._source}")
+        parameters = grid_search(list(compare_gold(aligner, read_pairs(tune_on, encoding))), parameters, lists)
+    measures = score_phrases(compare_gold(aligner, pairs), parameters, lists)
+    signature = f"v:{VERSION}|{parameters}|{aligner._source}"
+    return Evaluation(measures, len(pairs), f"{signature}|db:{lists.signature}" if lists else signature)
 
 
-def score_phrases(compared: Iterable[tuple[GoldPair, Similarity]], parameters: Parameters) -> dict[str, Measure]:
+def score_phrases(
+    compared: Iterable[tuple[GoldPair, Similarity]], parameters: Parameters, lists: ParaphraseLists | None = None
+) -> dict[str, Measure]:
     return score_links(
-        (set(align_words((pair.a, pair.b), similarity, parameters).links), pair.sure, pair.possible)
+        (set(align_words((pair.a, pair.b), similarity, parameters, lists=lists).links), pair.sure, pair.possible)
         for pair, similarity in compared
     )
 
@@ -55,28 +60,35 @@ def compare_gold(aligner: Sapphire, pairs: list[GoldPair]) -> Iterator[tuple[Gol
     return zip(pairs, (similarity for _, similarity in aligner._compare(words)))
 
 
-def grid_search(compared: list[tuple[GoldPair, Similarity]], start: Parameters) -> Parameters:
+def grid_search(
+    compared: list[tuple[GoldPair, Similarity]], start: Parameters, lists: ParaphraseLists | None = None
+) -> Parameters:
     """The settings with the best F1. Only λ changes the candidates, so they are found once for each λ."""
     link_thresholds: Sequence[float]
     if start.preset == "paper":
+        strengths = [similarity.words for _, similarity in compared]
         link_thresholds = THRESHOLDS
         phrase_settings = list(product(THRESHOLDS, LENGTH_BIASES))
     else:
+        strengths = [link_probabilities((pair.a, pair.b), similarity, lists=lists) for pair, similarity in compared]
         link_thresholds = BEST_THRESHOLDS
         phrase_settings = [(start.phrase_threshold, start.length_bias)]
     f1 = {}
     for link_threshold in link_thresholds:
-        boxes = [_candidates(pair, similarity, start, link_threshold) for pair, similarity in compared]
+        boxes = [
+            _candidates(matrix, similarity, start, link_threshold)
+            for matrix, (_, similarity) in zip(strengths, compared)
+        ]
         for phrase_threshold, length_bias in phrase_settings:
             parameters = Parameters(start.preset, start.links, link_threshold, phrase_threshold, length_bias)
             f1[parameters] = _f1(compared, boxes, parameters)
     return max(f1, key=f1.__getitem__)
 
 
-def _candidates(pair: GoldPair, similarity: Similarity, start: Parameters, link_threshold: float) -> np.ndarray:
+def _candidates(strengths: np.ndarray, similarity: Similarity, start: Parameters, link_threshold: float) -> np.ndarray:
     if start.preset == "paper":
-        return phrase_candidates(word_links(similarity.words, start.links, link_threshold))
-    return greedy_boxes(similarity, (pair.a, pair.b), start.links, link_threshold, None)
+        return phrase_candidates(word_links(strengths, start.links, link_threshold))
+    return greedy_boxes(strengths, similarity, start.links, link_threshold)
 
 
 def _f1(compared: list[tuple[GoldPair, Similarity]], boxes: list[np.ndarray], parameters: Parameters) -> float:

@@ -1,64 +1,198 @@
-"""How likely two words are to be linked, from their cosine and from the links around them."""
+"""The probability that two words are in one pair of phrases, from two networks.
 
-from collections.abc import Sequence
+The first judges every cell by its cosines, its words and the database. The second judges the likely cells again, and
+also sees the first's probabilities around each. `python -m benchmarks.refit sapphire` fits them.
+"""
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
-from scipy.special import expit
 
-from ppdb.query.context.weights import logits, weights_in
+from ppdb.lang import Language, by_script, language
+from ppdb.network import Features, Network, read_network
+from ppdb.query.sapphire.cells import CellFeatures, Cells, Matrices, Shifted, Words, row_maxima
+from ppdb.query.sapphire.listed import Evidence, ParaphraseLists, listed_features, no_evidence
+from ppdb.query.sapphire.similarity import Similarity
+from ppdb.query.sapphire.wording import wording_features
 
-# The column of weights.tsv, a logistic regression on the MSR RTE dev pairs and mtref-train with mBERT's layer 8.
-LINKS = "links"
+FIRST, SECOND = "first", "second"
+LINK = "link"
+CLASSES = (LINK, "none")
+# A first probability that is worth a second look. About 99% of gold links reach it, and one cell in seven.
+_LIKELY = 0.01
+# About the cosine of unrelated words under mBERT, and how many cells that guess counts for in a pair's own mean.
+_USUAL_BASELINE, _USUAL_BASELINE_CELLS = 0.35, 4
+# How far a link counts as nearby, in words.
 _REACH = 3
+# What is left of a link's support after each unlinked word that it passes.
+_DECAY = 0.9
 
 
-def link_features(cosines: np.ndarray, a: Sequence[str], b: Sequence[str]) -> dict[str, np.ndarray]:
-    """A matrix for each feature. The anchors are a first one-to-one matching, weighted by how sure it is."""
-    anchors = np.zeros(cosines.shape)
-    matched = linear_sum_assignment(cosines, maximize=True)
-    anchors[matched] = np.clip((cosines[matched] - 0.4) / 0.4, 0, 1)
-    # The sentences' starts count as linked, and so do their ends.
-    framed = np.pad(anchors, 1)
-    framed[0, 0] = framed[-1, -1] = 1
-    before = framed[:-2, :-2]
-    after = framed[2:, 2:]
+def link_probabilities(
+    words: Words, similarity: Similarity, lang: str | None = None, lists: ParaphraseLists | None = None
+) -> np.ndarray:
+    if lists is None:
+        known = language(lang) if lang else by_script(" ".join(words[0] + words[1]))
+        evidence = no_evidence(words)
+    else:
+        known = language(lang or lists.language_of(words))
+        evidence = lists.evidence(words, known.code)
+    features = first_features(words, similarity, known, evidence)
+    probabilities = first_probabilities(read_network(__package__, FIRST), features, similarity)
+    cells, inputs = second_inputs(features, probabilities)
+    probabilities[cells] = read_network(__package__, SECOND).predict(inputs)[:, 0]
+    return probabilities
+
+
+def joining_threshold() -> float:
+    """The probability above which a cell adds to the expected F1."""
+    return read_network(__package__, SECOND).threshold(LINK)
+
+
+# The first round
+
+
+def first_features(words: Words, similarity: Similarity, known: Language, evidence: Evidence) -> CellFeatures:
+    return _cosine_features(similarity).joined(wording_features(words, known)).joined(listed_features(evidence))
+
+
+def first_probabilities(network: Network, features: CellFeatures, similarity: Similarity) -> np.ndarray:
+    shape = similarity.words.shape
+    every_cell = np.nonzero(np.ones(shape))
+    return network.predict(features.at(every_cell, similarity.words))[:, 0].reshape(shape).copy()
+
+
+def _cosine_features(similarity: Similarity) -> CellFeatures:
+    """The anchors are a first one-to-one matching. Scaling by the baseline puts all kinds of vectors on one scale."""
+    cosines = similarity.words
     rows, columns = cosines.shape
-    nearby = np.minimum(_nearness(rows) @ anchors @ _nearness(columns), 2)
-    lower = [np.array([word.lower() for word in side], object) for side in (a, b)]
-    stems = [np.array([word[:4] for word in side], object) for side in lower]
-    short = np.outer(_are_short(a), _are_short(b))
-    symbols = np.add.outer(_are_symbols(a), _are_symbols(b))
-    return {
+    matched = linear_sum_assignment(cosines, maximize=True)
+    unmatched_sum = cosines.sum() - cosines[matched].sum() + _USUAL_BASELINE * _USUAL_BASELINE_CELLS
+    baseline = unmatched_sum / (cosines.size - len(matched[0]) + _USUAL_BASELINE_CELLS)
+    scaled = (cosines - baseline) / (1 - baseline)
+    anchors = _only(scaled.clip(0), matched)
+    scaled_beside, anchors_beside = Shifted(scaled, corners=1), Shifted(anchors, corners=1)
+    places_a, places_b = ((np.arange(length) + 0.5) / length for length in cosines.shape)
+    of_both = {
+        "both have vectors": np.outer(*similarity.have_vectors()),
         "cosine": cosines,
-        "below the best of its words": cosines.max(0) + cosines.max(1, keepdims=True) - 2 * cosines,
+        "baseline": baseline,
+        "scaled cosine": scaled,
+        "scaled cosine before": scaled_beside[-1, -1],
+        "scaled cosine after": scaled_beside[1, 1],
         "anchor": anchors,
-        "same word": np.equal.outer(*lower),
-        "same start": np.equal.outer(*stems),
-        "anchors beside": before + after,
-        "anchors on both sides": before * after,
-        "anchors nearby": nearby,
-        "short words": short,
-        "short words, anchors beside": short * (before + after),
-        "short words, anchors nearby": short * nearby,
-        "one symbol": symbols == 1,
-        "two symbols": symbols == 2,
+        "anchor before": anchors_beside[-1, -1],
+        "anchor after": anchors_beside[1, 1],
+        "anchors nearby": _nearby(anchors),
+        "distance": np.abs(np.subtract.outer(places_a, places_b)),
+        "log length of the shorter": np.log(min(rows, columns)),
     }
+    return CellFeatures(
+        of_both,
+        _cosine_side(cosines, scaled, anchors, similarity.windows(2, 1)),
+        _cosine_side(cosines.T, scaled.T, anchors.T, similarity.windows(1, 2).T),
+    )
+
+
+def _cosine_side(cosines: np.ndarray, scaled: np.ndarray, anchors: np.ndarray, two_rows: np.ndarray) -> Matrices:
+    """`two_rows` has the cosine of each two neighbouring rows, pooled, with each column."""
+    best, beside = row_maxima(scaled), Shifted(scaled)
+    edge = np.zeros((1, cosines.shape[1]))
+    over_upper, over_lower = two_rows - cosines[:-1], two_rows - cosines[1:]
+    return {
+        "best cosine": best,
+        "below its best cosine": best - scaled,
+        "its anchor": row_maxima(anchors),
+        "previous, cosine": beside[-1, 0],
+        "next, cosine": beside[1, 0],
+        "gain from joining the previous": np.concatenate([edge, over_upper]),
+        "gain from joining the next": np.concatenate([over_lower, edge]),
+        "gain from taking the previous": np.concatenate([edge, over_lower]),
+        "gain from taking the next": np.concatenate([over_upper, edge]),
+        "sentence's mean best cosine": best.mean(),
+        "log ratio of lengths": np.log(cosines.shape[0] / cosines.shape[1]),
+    }
+
+
+# The second round
+
+
+def second_inputs(features: CellFeatures, first: np.ndarray) -> tuple[Cells, Features]:
+    """The cells that are worth a second look, and their features."""
+    cells = np.nonzero(first >= _LIKELY)
+    return cells, features.joined(_probability_features(first)).at(cells, first)
+
+
+def _probability_features(first: np.ndarray) -> CellFeatures:
+    links = _only(first, linear_sum_assignment(first, maximize=True))
+    beside = Shifted(first, corners=1)
+    before, after = _corner_before(links), np.flip(_corner_before(np.flip(links)))
+    of_both = {
+        "probability": first,
+        "log-odds": np.log((first + 0.001) / (1.001 - first)),
+        "one-to-one link": links,
+        "probability before": beside[-1, -1],
+        "probability after": beside[1, 1],
+        "probability two before": beside[-2, -2],
+        "probability two after": beside[2, 2],
+        "links nearby": _nearby(links),
+        "link before its gap": before,
+        "link after its gap": after,
+        "links around its gap": before * after,
+        # A pair of phrases is a full rectangle, so three of its corners imply the fourth.
+        "other corners": np.minimum(first @ first.T @ first, 4),
+    }
+    return CellFeatures(of_both, _probability_side(first, links), _probability_side(first.T, links.T))
+
+
+def _probability_side(first: np.ndarray, links: np.ndarray) -> Matrices:
+    best, linked = row_maxima(first), row_maxima(links)
+    beside, best_beside = Shifted(first), Shifted(best)
+    features = {
+        "best probability": best,
+        "its one-to-one link": linked,
+        "its other probabilities": np.minimum(first.sum(1, keepdims=True) - first, 3),
+        "link above, past unlinked words": _link_above(links, 1 - linked),
+        "link below, past unlinked words": _link_above(links[::-1], 1 - linked[::-1])[::-1],
+        "sentence's linked share": linked.mean(),
+    }
+    for neighbour, step in (("second previous", -2), ("previous", -1), ("next", 1), ("second next", 2)):
+        features[f"{neighbour}, probability"] = beside[step, 0]
+        features[f"{neighbour}, best probability"] = best_beside[step, 0]
+    return features
+
+
+def _link_above(links: np.ndarray, unlinked: np.ndarray) -> np.ndarray:
+    """The strongest link above each cell in its column, times how `unlinked` each row between them is."""
+    found = np.zeros(links.shape)
+    passing = unlinked * _DECAY
+    for row in range(1, len(links)):
+        found[row] = np.maximum(links[row - 1], found[row - 1] * passing[row - 1])
+    return found
+
+
+def _corner_before(links: np.ndarray) -> np.ndarray:
+    """The same for a link before the cell in both sentences. Their starts count as linked."""
+    framed = np.zeros(np.add(links.shape, 1))
+    framed[1:, 1:] = links
+    framed[0, 0] = 1
+    above = _link_above(framed, 1 - row_maxima(framed))
+    return _link_above(above.T, 1 - row_maxima(framed.T)).T[1:, 1:]
+
+
+# Both rounds
+
+
+def _only(matrix: np.ndarray, cells: Cells) -> np.ndarray:
+    kept = np.zeros(matrix.shape)
+    kept[cells] = matrix[cells]
+    return kept
+
+
+def _nearby(links: np.ndarray) -> np.ndarray:
+    return _nearness(links.shape[0]) @ links @ _nearness(links.shape[1])
 
 
 def _nearness(length: int) -> np.ndarray:
     """For each two positions: 1 if they are neighbours, falling to 0 beyond `_REACH`. A word is not near itself."""
-    distance = np.abs(np.subtract.outer(range(length), range(length)))
+    distance = np.abs(np.subtract.outer(np.arange(length), np.arange(length)))
     return np.where(distance > 0, np.maximum(_REACH + 1 - distance, 0) / _REACH, 0)
-
-
-def _are_short(words: Sequence[str]) -> list[bool]:
-    return [len(word) == 1 or (len(word) <= 3 and word.isascii()) for word in words]
-
-
-def _are_symbols(words: Sequence[str]) -> list[int]:
-    return [0 if any(char.isalnum() for char in word) else 1 for word in words]
-
-
-def link_probabilities(cosines: np.ndarray, a: Sequence[str], b: Sequence[str]) -> np.ndarray:
-    return expit(logits(weights_in(__package__)[LINKS], link_features(cosines, a, b)))

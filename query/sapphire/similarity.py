@@ -31,6 +31,15 @@ class Similarity:
         cosines = box_sums(self._across, top, bottom, left, right) / np.sqrt(np.maximum(squared_a * squared_b, 1e-12))
         return np.clip(cosines, -1, 1)
 
+    def have_vectors(self) -> tuple[np.ndarray, np.ndarray]:
+        """For each sentence, whether each word's vector is other than the zero that an unknown word gets."""
+        return _squared_norms(self._within_a) > 0, _squared_norms(self._within_b) > 0
+
+    def windows(self, height: int, width: int) -> np.ndarray:
+        """The cosine of every box of this size, by its top and its left."""
+        top, left = np.indices(np.subtract(self.words.shape, (height - 1, width - 1)).tolist())
+        return self.spans(np.stack([top, top + height, left, left + width]).T)
+
     def scores(self, boxes: np.ndarray, alpha: float) -> np.ndarray:
         """Equation 5: the cosine, less a penalty that shrinks as the phrases grow."""
         top, bottom, left, right = boxes.T
@@ -40,6 +49,11 @@ class Similarity:
 def _dot_products(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     # einsum stays on this thread; for products this small, waking BLAS's threads costs more than it saves.
     return np.einsum("id,jd->ij", a, b).astype(float)
+
+
+def _squared_norms(within: np.ndarray) -> np.ndarray:
+    starts = np.arange(len(within) - 1)
+    return box_sums(within, starts, starts + 1, starts, starts + 1)
 
 
 def running_sums(matrix: np.ndarray) -> np.ndarray:

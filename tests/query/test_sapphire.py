@@ -1,6 +1,8 @@
 import gzip
 import json
-from itertools import combinations, product
+import pickle
+from itertools import combinations, pairwise, product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,11 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ppdb
-from ppdb.query.context.weights import BIAS, weights_in
-from ppdb.query.sapphire.candidates import phrase_candidates
+from ppdb.choices import WORD_LINKS
+from ppdb.query.sapphire.candidates import phrase_candidates, word_links
 from ppdb.query.sapphire.gold import read_pairs
+from ppdb.query.sapphire.greedy import greedy_boxes
 from ppdb.query.sapphire.lattice import best_path
-from ppdb.query.sapphire.link_model import LINKS, link_features
+from ppdb.query.sapphire.listed import ParaphraseLists
 from ppdb.query.sapphire.similarity import Similarity
 from tests.samples import write_lines
 
@@ -179,11 +182,6 @@ def test_a_word_that_is_not_utf8_is_left_out_of_the_vectors(tmp_path, run):
     assert result.stdout == "0-0\n" and "first on line 2" in result.stderr and "--encoding" not in result.stderr
 
 
-def test_the_link_models_weights_are_of_its_features():
-    features = link_features(np.eye(2), ["a", "b"], ["a", "b"])
-    assert weights_in("ppdb.query.sapphire")[LINKS].keys() == {BIAS, *features}
-
-
 @pytest.mark.parametrize(
     "first_lines",
     [["3 2", "New York 1 1"], ["New York 1 1"], ["dog 1 1", ". . . 1 1"], ["3 2", "Windows 10 1 1"], ["a Nan 1 1"]],
@@ -205,3 +203,102 @@ def test_a_line_with_the_wrong_count_of_numbers_is_refused(tmp_path, refused, li
 def test_a_header_that_is_out_of_date_is_passed_over(tmp_path, header):
     aligner = ppdb.Sapphire(vectors=write_lines(tmp_path / "x.vec", [header, "big 0.1 0.9", "large 0.1 0.9"]))
     assert aligner.align("big", "large").links == [(0, 0)]
+
+
+def test_best_joins_a_phrasal_verb_in_a_gap(tmp_path):
+    words = "he died last night .".split()
+    lines = [" ".join([word, *map(str, row)]) for word, row in zip(words, np.eye(len(words)))]
+    aligner = ppdb.Sapphire(vectors=write_lines(tmp_path / "v.vec", [*lines, "passed 0 1 0 0 0", "away 0 1 0 0 0"]))
+    assert ((1, 3), (1, 2)) in [pair[:2] for pair in aligner.align("he passed away last night .", words).pairs]
+
+
+@given(st.integers(1, 7), st.integers(1, 7), st.integers(0, 2**32 - 1), st.sampled_from(WORD_LINKS))
+@settings(deadline=None)
+def test_phrases_never_overlap_and_each_holds_a_link_that_reaches_lambda(rows, columns, seed, method):
+    chance = np.random.default_rng(seed)
+    probabilities, threshold = chance.random((rows, columns)) ** 2, chance.random()
+    similarity = Similarity(chance.normal(size=(rows, 3)), chance.normal(size=(columns, 3)))
+    boxes = greedy_boxes(probabilities, similarity, method, threshold).tolist()
+    assert all(probabilities[top:bottom, left:right].max() >= threshold for top, bottom, left, right in boxes)
+    for spans in ([box[:2] for box in boxes], [box[2:] for box in boxes]):
+        assert all(first[1] <= second[0] for first, second in pairwise(sorted(spans)))
+    for i, j in np.argwhere(word_links(probabilities, method, threshold)):
+        assert any(top <= i < bottom and left <= j < right for top, bottom, left, right in boxes)
+
+
+# With a database
+
+# The vectors know neither noun, and the words around them are in another order.
+UNKNOWN_NOUNS = ["today", "the", "cat", "sleeps", "loudly", "car"], ["automobile", "kitten", "naps", "today"]
+
+
+def released(folder, name):
+    (folder / "old.ppdb").write_bytes(
+        gzip.decompress((Path(__file__).parents[1] / f"data/{name}.ppdb.gz").read_bytes())
+    )
+    return folder / "old.ppdb"
+
+
+@pytest.fixture
+def imported(tmp_path):
+    """Its scores are no probabilities."""
+    rows = ["car\tautomobile\t0.001", "automobile\tcar\t0.001", "car\tauto\t0.0005", "automobile\tauto\t0.0005"]
+    path = write_lines(tmp_path / "pairs.tsv", [f"en\t{row}" for row in [*rows, "pass away\tdie\t0.002"]])
+    return ppdb.import_file(path, tmp_path / "imported.ppdb", format="tsv").path
+
+
+@pytest.mark.parametrize("kind", ["format-1", "format-2", "format-3", "imported"])
+def test_any_database_links_words_that_the_vectors_lack(tmp_path, vectors, imported, kind):
+    path = imported if kind == "imported" else released(tmp_path, kind)
+    assert (5, 0) not in ppdb.Sapphire(vectors=vectors).align(*UNKNOWN_NOUNS).links
+    aligner = ppdb.Sapphire(vectors=vectors, db=ppdb.open(path))
+    found = aligner.align(*UNKNOWN_NOUNS)
+    assert (5, 0) in found.links
+    assert list(pickle.loads(pickle.dumps(aligner)).align_many([UNKNOWN_NOUNS])) == [found]
+
+
+def test_a_listed_phrase_is_evidence_for_each_of_its_words_in_any_form(imported):
+    evidence = ParaphraseLists(ppdb.open(imported)).evidence((["He", "Passed", "away"], ["he", "died"]), "en")
+    assert evidence.a_lists_b.phrases.tolist() == [[0, 0], [0, 1], [0, 1]]
+    assert not evidence.a_lists_b.words.any() and not evidence.b_lists_a.phrases.any()
+
+
+def test_a_japanese_phrase_is_looked_up_without_spaces(tmp_path):
+    db = ppdb.open(released(tmp_path, "format-3"))
+    lists, words = ParaphraseLists(db), (["車", "を", "買っ", "た"], ["自動車", "を", "購入", "し", "た"])
+    listed = lists.evidence(words, lists.language_of(words)).a_lists_b
+    assert listed.words[0, 0] == 1 and (listed.words + listed.phrases)[2, 2] > 0
+
+
+def test_the_commands_read_a_database_only_if_it_is_given(tmp_path, monkeypatch, run, vectors, imported):
+    monkeypatch.setenv("PPDB_PATH", str(imported))
+    a, b = map(" ".join, UNKNOWN_NOUNS)
+    aligning = "sapphire", a, b, "--vectors", vectors, "--format", "links"
+    assert "5-0" not in run(*aligning).stdout and "5-0" in run(*aligning, "--db", imported).stdout
+    gold = write_lines(tmp_path / "gold", [f"{a}\t{b}\t5-0"])
+    scoring = "eval", "sapphire", gold, "--vectors", vectors, "--format", "jsonl"
+    plain, listed, tuned = (
+        json.loads(run(*scoring, *more).stdout)
+        for more in ([], ["--db", imported], ["--db", imported, "--tune-on", gold])
+    )
+    assert (plain["recall"]["value"], listed["recall"]["value"], tuned["recall"]["value"]) == (0, 1, 1)
+    assert "|db:" not in plain["signature"] and "|db:" in listed["signature"]
+
+
+def test_a_database_that_cannot_serve_is_refused(refused, vectors, imported):
+    command = "sapphire", "a", "b", "--vectors", vectors, "--db", imported
+    assert "reads no database" in refused(*command, "--preset", "paper")
+    assert "only en" in refused(*command, "--lang", "de")
+    with pytest.raises(ppdb.InputError, match="open database"):
+        ppdb.Sapphire(vectors=vectors, db=imported)
+    with ppdb.open(imported) as db:
+        aligner = ppdb.Sapphire(vectors=vectors, db=db)
+    with pytest.raises(ppdb.DatabaseError, match="closed"):
+        aligner.align("car", "automobile")
+
+
+@pytest.mark.parametrize("lang", ["en", "ja"])
+def test_odd_tokens_are_aligned_like_any_other(tmp_path, vectors, lang):
+    db = ppdb.open(released(tmp_path, "format-3"))
+    odd = ["", " ", "'", "-", "\u200b", "\ud83d", "\0", "x" * 2000, "cat"]
+    assert (8, 8) in ppdb.Sapphire(vectors=vectors, db=db).align(odd, odd, lang=lang).links
