@@ -91,7 +91,10 @@ class ParaphraseLists:
 
     def _lemmas_and_list(self, words: tuple[str, ...], lang: str) -> tuple[str, dict[str, float]]:
         """The list joins those of the phrase and of its lemmas, since few inflected forms have an entry."""
-        text = language(lang).detokenize(" ".join(words).split())
+        parts = " ".join(words).split()
+        if not parts:
+            return "", {}
+        text = language(lang).detokenize(parts)
         lemmas = _lemmas(text, lang)
         listed: dict[str, float] = {}
         for key in dict.fromkeys([self._stores.key(text, lang), lemmas]):
