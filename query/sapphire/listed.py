@@ -79,7 +79,7 @@ class ParaphraseLists:
         longest = language(lang).longest
         spans = [(start, end) for end in range(1, len(words) + 1) for start in range(max(end - longest, 0), end)]
         numbers: dict[str, int] = {}
-        lists = []
+        lists: list[dict[str, float]] = []
         alone, among = np.zeros((2, len(words), len(spans)), np.float32)
         for start, end in spans:
             lemmas, listed = self._look_up(tuple(words[start:end]), lang)
