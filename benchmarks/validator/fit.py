@@ -20,8 +20,9 @@ FOLDS = 5
 # These were chosen by cross-validation on the training pairs.
 RIDGE_PENALTY = 3000
 RECIPE = network.Recipe(units=32, epochs=5, weight_decay=1.0, input_dropout=0.1)
-# A rated pair counts as this many labelled ones.
-RATED_WEIGHT = 2
+# How many times a rated pair counts, and one whose sentences share a translation. Those are so few that the network
+# would otherwise ignore their features.
+RATED_WEIGHT, TRANSLATION_WEIGHT = 2, 6
 
 
 def evidence_of(models, db, pairs):
@@ -75,16 +76,16 @@ def _fit_probes(states, targets):
     return fitted
 
 
-def folds_of(pairs):
+def _folds_of(pairs):
     """A phrase's candidates are in one fold."""
     return np.array([zlib.crc32(pair.phrase.encode()) % FOLDS for pair in pairs])
 
 
-def fit_probes(pairs, evidence):
+def _cross_validated_probes(pairs, evidence):
     """Each model's probes, and [pair, probe]: each pair's values by probes that didn't see its fold."""
     states, models = np.array([one.states for one in evidence]), np.array([one.entailment_model for one in evidence])
     targets = np.array([[_probe_target(name, pair) for name in probes.NAMES] for pair in pairs], np.float32)
-    folds, fitted, probed = folds_of(pairs), {}, np.zeros(targets.shape)
+    folds, fitted, probed = _folds_of(pairs), {}, np.zeros(targets.shape)
     for model in np.unique(models):
         own = models == model
         fitted[model] = _fit_probes(states[own], targets[own])
@@ -97,35 +98,42 @@ def fit_probes(pairs, evidence):
 class Rows(NamedTuple):
     """What the networks are fitted on. Each pair has four rows: two with all its evidence, and two with less."""
 
-    # The number of each row's pair.
-    pairs: np.ndarray
+    # [pair, 4]: the numbers of each pair's rows.
+    of_pairs: np.ndarray
     features: Features
 
 
-def training_rows(evidence, probed):
+def fit_probes_and_rows(pairs, evidence):
+    fitted, probed = _cross_validated_probes(pairs, evidence)
     whole = general.features_of(evidence, probed)
     less = [general.features_of(list(map(hide, evidence)), probed) for hide in (with_ranks_only, without_database)]
     views = [whole, whole, *less]
     features = {name: np.concatenate([view[name] for view in views]) for name in whole}
-    return Rows(np.tile(np.arange(len(evidence)), len(views)), features)
+    return fitted, Rows(np.arange(len(views) * len(pairs)).reshape(len(views), -1).T, features)
+
+
+def without_realignment(rows):
+    """The corpus sentences still count, and so do the words beside the phrases, but not what SAPPHIRE finds."""
+    return rows._replace(features={name: one for name, one in rows.features.items() if not name.endswith("aligned")})
 
 
 def fit_score(pairs, rows):
     """A rating is a soft label: that share of the pair's rows is good."""
-    copies = np.array([RATED_WEIGHT if pair.kind == "rated" else 1 for pair in pairs])
-    chosen = np.repeat(np.arange(len(rows.pairs)), copies[rows.pairs])
-    is_bad, chance = np.zeros(len(chosen), int), np.random.default_rng(0)
-    order = np.argsort(rows.pairs[chosen], kind="stable")
-    numbers, firsts = np.unique(rows.pairs[chosen][order], return_index=True)
-    for number, own in zip(numbers, np.split(order, firsts[1:])):
-        is_bad[own] = (chance.permutation(len(own)) + 0.5) / len(own) > pairs[number].goodness
-    return network.fit(network.rows_of(rows.features, chosen), is_bad, ["good", "bad"], RECIPE)
+    chosen, is_bad, chance = [], [], np.random.default_rng(0)
+    for pair, own in zip(pairs, rows.of_pairs):
+        weight = TRANSLATION_WEIGHT if rows.features["same translation: found"][own[0]] else 1
+        copies = own.tolist() * (RATED_WEIGHT if pair.kind == "rated" else weight)
+        chosen += copies
+        is_bad += list((chance.permutation(len(copies)) + 0.5) / len(copies) > pair.goodness)
+    features = network.rows_of(rows.features, np.array(chosen))
+    return network.fit(features, np.array(is_bad, int), ["good", "bad"], RECIPE)
 
 
 def fit_relation(pairs, rows):
     classes = list(dict.fromkeys(RELATIONS.values()))
-    targets = np.array([classes.index(RELATIONS[pair.letter]) if pair.letter else -1 for pair in pairs])[rows.pairs]
-    return network.fit(network.rows_of(rows.features, targets >= 0), targets[targets >= 0], classes, RECIPE)
+    chosen = rows.of_pairs[[bool(pair.letter) for pair in pairs]]
+    targets = np.repeat([classes.index(RELATIONS[pair.letter]) for pair in pairs if pair.letter], chosen.shape[1])
+    return network.fit(network.rows_of(rows.features, chosen.ravel()), targets, classes, RECIPE)
 
 
 def _write_probes(model, fitted):
@@ -135,10 +143,8 @@ def _write_probes(model, fitted):
     (FOLDER / probes.file_name(model)).write_text("\n".join(lines) + "\n", "utf-8")
 
 
-def write_weights(pairs, evidence):
-    fitted, probed = fit_probes(pairs, evidence)
-    rows = training_rows(evidence, probed)
+def write_weights(pairs, fitted_probes, rows):
     network.write(FOLDER / f"weights/{general.SCORE}.tsv", fit_score(pairs, rows))
     network.write(FOLDER / f"weights/{general.RELATION}.tsv", fit_relation(pairs, rows))
-    for model, own in fitted.items():
+    for model, own in fitted_probes.items():
         _write_probes(model, own)

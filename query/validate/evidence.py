@@ -26,48 +26,42 @@ class Case(NamedTuple):
     context: Slot | None = None
 
 
-class Aligned(NamedTuple):
-    """An example with its `pairs`, and the cosines that they were found from."""
-
-    example: Example
-    similarity: Similarity
-
-
-class _Realignment(NamedTuple):
-    """What is measured in two corpus sentences. All is 0 if there are none."""
+class _InCorpus(NamedTuple):
+    """What two corpus sentences show. A measure is from -1 to 1, so that 0 can stand for having no such sentences."""
 
     found: bool = False
-    # The score of the aligned phrases that join the two spans, times how well they fit them; 0 if none do.
+    # The score of the aligned phrases that join the two spans, times how well they fit them.
     spans_aligned: float = 0
-    # The mean score at which the other words are aligned, with 0 for an unaligned one.
+    # The mean score at which the other words are aligned.
     rest_aligned: float = 0
-    span_cosine: float = 0
-    sentence_cosine: float = 0
+    same_word_before: float = 0
+    same_word_after: float = 0
 
 
-def align_examples(vectors: Vectors, cases: Sequence[Case]) -> list[list[Aligned]]:
-    """The encoder runs once for them all."""
+def realigned(vectors: Vectors, cases: Sequence[Case]) -> list[list[Example]]:
+    """Each case's examples with their alignments. The encoder runs once for them all."""
     sentences = sorted({tuple(words) for case in cases for one in case.examples for words in (one.a, one.b)})
     embedded = dict(zip(sentences, vectors(sentences)))
 
-    def aligned(example: Example) -> Aligned:
+    def aligned(example: Example, lang: str) -> Example:
         similarity = Similarity(embedded[tuple(example.a)], embedded[tuple(example.b)])
-        pairs = align_words((example.a, example.b), similarity, DEFAULTS["best"]).pairs
-        return Aligned(example._replace(pairs=tuple(pairs)), similarity)
+        alignment = align_words((example.a, example.b), similarity, DEFAULTS["best"], lang=lang)
+        return example._replace(pairs=tuple(alignment.pairs))
 
-    return [list(map(aligned, case.examples)) for case in cases]
+    return [[aligned(example, case.lang) for example in case.examples] for case in cases]
 
 
-def realignment_features(examples: Sequence[Aligned]) -> dict[str, float]:
-    """Only corpus sentences are evidence, since whatever is put in a copy of a sentence aligns with what was there."""
+def corpus_features(examples: Sequence[Example]) -> dict[str, float]:
+    """Of aligned examples. A substitution is no evidence, since anything put in a slot aligns with what was there."""
     features = {}
     for kind in (TRANSLATION, PIVOT):
-        measured = next((_measured(*one) for one in examples if one.example.kind == kind), _Realignment())
+        measured = next((_measured(one) for one in examples if one.kind == kind), _InCorpus())
         features |= {f"same {kind}: {name.replace('_', ' ')}": value for name, value in measured._asdict().items()}
     return features
 
 
-def _measured(example: Example, similarity: Similarity) -> _Realignment:
+def _measured(example: Example) -> _InCorpus:
+    (a_start, a_end), (b_start, b_end) = example.a_span, example.b_span
     joining = sum(
         pair.score * math.sqrt(_overlap(pair.a, example.a_span) * _overlap(pair.b, example.b_span))
         for pair in example.pairs
@@ -75,10 +69,18 @@ def _measured(example: Example, similarity: Similarity) -> _Realignment:
     in_a, in_b = np.zeros(len(example.a)), np.zeros(len(example.b))
     for pair in example.pairs:
         in_a[slice(*pair.a)] = in_b[slice(*pair.b)] = pair.score
-    rest = np.append(np.delete(in_a, slice(*example.a_span)), np.delete(in_b, slice(*example.b_span)))
-    boxes = np.array([[*example.a_span, *example.b_span], [0, len(example.a), 0, len(example.b)]])
-    span_cosine, sentence_cosine = similarity.spans(boxes).tolist()
-    return _Realignment(True, min(joining, 1), float(rest.mean()) if len(rest) else 1, span_cosine, sentence_cosine)
+    rest = np.concatenate([in_a[:a_start], in_a[a_end:], in_b[:b_start], in_b[b_end:]])
+    return _InCorpus(
+        found=True,
+        spans_aligned=_centred(min(joining, 1)),
+        rest_aligned=_centred(float(rest.mean()) if len(rest) else 1),
+        same_word_before=_centred(example.a[:a_start][-1:] == example.b[:b_start][-1:]),
+        same_word_after=_centred(example.a[a_end:][:1] == example.b[b_end:][:1]),
+    )
+
+
+def _centred(share: float) -> float:
+    return 2 * share - 1
 
 
 def _overlap(first: tuple[int, int], second: tuple[int, int]) -> float:

@@ -12,7 +12,7 @@ from ppdb.lang import language
 from ppdb.network import Features, read_network
 from ppdb.query.lookup.database import Database, stores_of
 from ppdb.query.validate import probes
-from ppdb.query.validate.evidence import Aligned, Case, align_examples, cosine_features, realignment_features
+from ppdb.query.validate.evidence import Case, corpus_features, cosine_features, realigned
 from ppdb.query.validate.listed import Listing, listed_features, listing
 from ppdb.query.validate.models import MULTILINGUAL, Models, entailment_model
 from ppdb.query.validate.wording import wording_features
@@ -42,7 +42,8 @@ class Evidence(NamedTuple):
     states: np.ndarray
     # The features that the two phrases have by themselves.
     alone: dict[str, float]
-    examples: list[Aligned]
+    # With their alignments.
+    examples: list[Example]
     listings: tuple[Listing, Listing] = (Listing(""), Listing(""))
 
 
@@ -63,7 +64,7 @@ class GeneralJudge:
         ]
 
     def realigned(self, cases: Sequence[Case]) -> list[list[Example]]:
-        return [[one.example for one in examples] for examples in align_examples(self._models.vectors, cases)]
+        return realigned(self._models.vectors, cases)
 
 
 def measure(models: Models, cases: Sequence[Case]) -> list[Evidence]:
@@ -77,7 +78,7 @@ def measure(models: Models, cases: Sequence[Case]) -> list[Evidence]:
     vectors = dict(zip(texts, models.vectors([tuple(text.split(" ")) for text in texts])))
 
     found = []
-    for case, examples in zip(cases, align_examples(models.vectors, cases)):
+    for case, examples in zip(cases, realigned(models.vectors, cases)):
         a, b, model = case.phrase, case.paraphrase, entailment_model(case.lang)
         forward, backward = inferred[model][a, b], inferred[model][b, a]
         alone = {
@@ -106,7 +107,7 @@ def with_listings(db: Database, case: Case, evidence: Evidence) -> Evidence:
 
 def features_of(evidence: Sequence[Evidence], probed: np.ndarray) -> Features:
     """`probed` is [pair, probe]."""
-    rows = [one.alone | listed_features(*one.listings) | realignment_features(one.examples) for one in evidence]
+    rows = [one.alone | listed_features(*one.listings) | corpus_features(one.examples) for one in evidence]
     features = {name: np.array([row[name] for row in rows], np.float32) for name in rows[0]}
     return features | {f"probe: {name}": values for name, values in zip(probes.NAMES, probed.T)}
 
@@ -124,5 +125,5 @@ def weigh(evidence: Sequence[Evidence]) -> list[Judgement]:
     for one, score, row in zip(evidence, scores, relations.predict(features)):
         probabilities = dict(zip(relations.classes, row))
         relation = max(_IF_LIKELY if score >= _LIKELY else _IF_UNLIKELY, key=probabilities.__getitem__)
-        judgements.append(Judgement(score, relation, [aligned.example for aligned in one.examples]))
+        judgements.append(Judgement(score, relation, one.examples))
     return judgements
