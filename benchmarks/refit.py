@@ -10,12 +10,14 @@ import sys
 
 from benchmarks.lexicons import WORK
 
-DATABASE = str(WORK / "default.ppdb")
+DATABASE, LANGUAGES = str(WORK / "default.ppdb"), str(WORK / "languages.ppdb")
+_PIVOTS = [f"--pivot={lang}" for lang in ("en", "fr", "es", "zh", "ru")]
 STEPS = {
     "ranker": ["benchmarks.ranking.fit"],
-    "database": ["ppdb", "build", "--lang", "ja", "--db", DATABASE, "--force"],
-    "sapphire": ["benchmarks.sapphire", "fit"],
-    "context": ["benchmarks.context", "fit", DATABASE],
+    "database": ["ppdb", "build", "--lang=ja", "--db", DATABASE, "--force"],
+    "languages": ["ppdb", "build", "--lang=de", *_PIVOTS, "--method=statistical", "--db", LANGUAGES, "--force"],
+    "sapphire": ["benchmarks.sapphire", "fit", DATABASE],
+    "context": ["benchmarks.context.fit", DATABASE, LANGUAGES],
     "validator": ["benchmarks.validator", DATABASE, "--write"],
 }
 

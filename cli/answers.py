@@ -7,6 +7,8 @@ from ppdb.cli.output import labels, write_json, write_table, write_tsv
 from ppdb.query.lookup.senses import by_sense
 from ppdb.records import Detail, Validation
 
+PROPOSED = "the model's own"
+
 
 class Answer(NamedTuple):
     """A paraphrase with the list's score, and the validator's judgement if it was asked."""
@@ -32,6 +34,7 @@ class _Row(NamedTuple):
     # The fields that options add, by their names in JSON.
     judgement: dict[str, Any]
     sense_pivots: tuple[str, ...]
+    judged: Validation | None
 
 
 def write_answers(phrase: str, lang: str, found: list[Answer], layout: Layout, error: str | None = None) -> None:
@@ -66,6 +69,8 @@ def _cells(row: _Row, layout: Layout) -> list[object]:
 
 def _fields(row: _Row, layout: Layout, **more: str) -> dict[str, Any]:
     fields = row.item._asdict() | more | row.judgement
+    if row.judged:
+        fields |= {"relation": row.judged.relation, "is_proposed": row.judged.is_proposed}
     if layout.shows_senses:
         fields["sense_pivots"] = row.sense_pivots
     return {"paraphrase": fields.pop("text"), **fields}
@@ -80,7 +85,7 @@ def _rows(found: list[Answer], layout: Layout) -> Iterator[_Row]:
             judgement = {"validation": judged.score, "verdict": judged.verdict}
         elif judged:
             item = item._replace(score=judged.score)
-        rows[item.text] = _Row(rank, item, judgement, ())
+        rows[item.text] = _Row(rank, item, judgement, (), judged)
     if not layout.shows_senses:
         yield from rows.values()
         return
@@ -91,11 +96,11 @@ def _rows(found: list[Answer], layout: Layout) -> Iterator[_Row]:
 def _table(rows: list[_Row], layout: Layout) -> Iterator[list[str]]:
     """A sense is named in the row of its first paraphrase."""
     last_sense = None
-    for rank, item, judgement, sense_pivots in rows:
+    for rank, item, judgement, sense_pivots, judged in rows:
         cells = [f"{rank:2}", item.text, f"{item.score:.3f}" if not 0 < item.score < 0.001 else f"{item.score:.0e}"]
-        cells.append(labels(item))
-        if judgement:
-            cells.append(f"{judgement['validation']:.2f} {judgement['verdict']}")
+        cells.append(PROPOSED if judged and judged.is_proposed else labels(item))
+        if judged and judgement:
+            cells += [f"{judged.score:.2f} {judged.verdict}", judged.relation]
         if layout.shows_senses:
             name = ", ".join(sense_pivots) or "(no translation)"
             cells.insert(0, "" if item.sense == last_sense else name)

@@ -38,6 +38,7 @@ from ppdb.text import check_query, clean, fold_without_spaces
 @options.all_registers
 @options.entailment
 @options.context
+@options.at
 @click.option("--validate", is_flag=True, help="Add the validator's score and verdict.")
 @options.output_format("table", "tsv", "jsonl")
 @click.option("--one-line", is_flag=True, help="Print exactly one line for each phrase, even for a miss.")
@@ -49,6 +50,7 @@ def query_command(
     words: tuple[str, ...],
     senses: bool,
     context: str | None,
+    at: int | None,
     validate: bool,
     style: str,
     one_line: bool,
@@ -63,12 +65,14 @@ def query_command(
     Given no phrase, read one a line from standard input; a miss is then no failure. A second column that holds
     the phrase is that line's context.
     """
+    if at is not None and context is None:
+        raise InputError("--at is a place in a sentence, and there is none; give --context too")
     database = ppdb.open(db)
     if words and context is not None:
         # The check tokenises, and would ask for a smaller extra than the answer needs.
         extras.require("neural", "--context")
-        check_context(database, _argument(words), context, filters["lang"])
-    finder = _Finder(database, filters, context, validate, device, model)
+        check_context(database, _argument(words), context, filters["lang"], at)
+    finder = _Finder(database, filters, context, at, validate, device, model)
     layout = Layout(style, is_titled=not words, shows_verdicts=validate, shows_senses=senses, is_one_line=one_line)
     lacks_labels = functools.cache(lambda lang: _lacks_labels(database, lang))
     named = set[str]()
@@ -111,13 +115,14 @@ class _Finder:
         database: Database,
         filters: dict[str, Any],
         context: str | None,
+        at: int | None,
         validate: bool,
         device: str,
         model: str | None,
     ) -> None:
         self._database = database
         self._filters = filters
-        self._context = context
+        self._context, self._at = context, at
         self._validates = validate
         self._validator = functools.cache(lambda: ppdb.Validator(database, device=device, model=model))
         self._asks_for_model = validate or context is not None
@@ -132,8 +137,11 @@ class _Finder:
             return [], None
         if own_context and not self._asks_for_model:
             return self._in_second_column(phrase, own_context)
-        sentence = own_context or self._context
-        return (self._listed(phrase) if sentence is None else self._ranked(phrase, sentence)), sentence
+        if own_context:
+            return self._ranked(phrase, own_context), own_context
+        if self._context is not None:
+            return self._ranked(phrase, self._context, self._at), self._context
+        return self._listed(phrase), None
 
     def _in_second_column(self, phrase: str, column: str) -> tuple[list[Answer], str | None]:
         """No option asked for a model, so a column that can't serve as a context never costs the line its answer."""
@@ -152,10 +160,12 @@ class _Finder:
             self._warn_once("a second column is ignored unless it is a sentence that holds its line's phrase")
         return self._listed(phrase), None
 
-    def _ranked(self, phrase: str, sentence: str) -> list[Answer]:
+    def _ranked(self, phrase: str, sentence: str, at: int | None = None) -> list[Answer]:
         details = {clean(item.text): item for item in _long_list(self._database, phrase, self._filters)}
-        ranked = self._validator().rank(phrase, sentence, **self._filters)
-        return [Answer(details[one.paraphrase], one) for one in ranked]
+        ranked = self._validator().rank(phrase, sentence, at=at, **self._filters)
+        return [
+            Answer(_unlisted(one.paraphrase) if one.is_proposed else details[one.paraphrase], one) for one in ranked
+        ]
 
     def _listed(self, phrase: str) -> list[Answer]:
         found = self._database.details(phrase, **self._filters)
@@ -163,6 +173,12 @@ class _Finder:
             return list(map(Answer, found))
         pairs = [(phrase, item.text) for item in found]
         return list(map(Answer, found, self._validator().validate_many(pairs, lang=self._filters["lang"])))
+
+
+def _unlisted(text: str) -> Detail:
+    return Detail(
+        text, 0.0, (), (), "", statistical=0.0, neural=0.0, dictionary=0.0, pivots=(), counts=(0, 0, 0), sense=0
+    )
 
 
 def _long_list(database: Database, phrase: str, filters: dict[str, Any]) -> list[Detail]:

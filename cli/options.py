@@ -40,6 +40,9 @@ context = click.option(
     callback=_check_context,
     help="Judge for this sentence, which holds the phrase.",
 )
+at = click.option(
+    "--at", type=int, metavar="N", help="The use of the phrase that starts at this character of --context, from 0."
+)
 masked_model = click.option(
     "--model",
     type=INPUT,

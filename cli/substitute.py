@@ -20,7 +20,11 @@ from ppdb.records import Substitution
 @click.option("-k", type=int, callback=options.check_k, default=5, show_default=True, help="Substitutes for each span.")
 @options.lang
 @click.option(
-    "--min-score", type=click.FloatRange(0, 1), default=0.5, show_default=True, help="Leave out lower scores."
+    "--min-score",
+    type=click.FloatRange(0, 1),
+    default=0.5,
+    show_default=True,
+    help="Leave out lower scores.",
 )
 @options.simpler
 @options.all_registers
@@ -43,6 +47,8 @@ def substitute_command(
     **filters: Any,
 ) -> None:
     """Show each span of a sentence that can be replaced, with its substitutes. Exit 1 if there is none.
+
+    A * marks a word that the model proposed and the database doesn't list.
 
     Given no sentence, read one a line from standard input; finding none is then no failure.
     """
@@ -83,5 +89,9 @@ def _write(number: int, sentence: str, spans: list[Substitution], style: str, ti
         if titled:
             write_table([(sentence,)])
         indent = "  " if titled else ""
-        listed = (", ".join(f"{text} {score:.2f}" for text, score in span.substitutes) for span in spans)
-        write_table([(indent + span.text, substitutes) for span, substitutes in zip(spans, listed)])
+        write_table([(indent + span.text, ", ".join(_shown(span))) for span in spans])
+
+
+def _shown(span: Substitution) -> Iterator[str]:
+    for (text, score), is_proposed in zip(span.substitutes, span.is_proposed):
+        yield f"{text}{'*' * is_proposed} {score:.2f}"

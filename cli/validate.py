@@ -21,6 +21,7 @@ _SOURCES = {"translation": "same translation", "pivot": "same pivot", "substitut
 @click.command("validate")
 @click.argument("pair", nargs=-1, metavar="[PHRASE PARAPHRASE]")
 @options.context
+@options.at
 @options.lang
 @options.output_format("table", "tsv", "jsonl")
 @options.db
@@ -30,6 +31,7 @@ _SOURCES = {"translation": "same translation", "pivot": "same pivot", "substitut
 def validate_command(
     pair: tuple[str, ...],
     context: str | None,
+    at: int | None,
     lang: str | None,
     style: str,
     db: str | None,
@@ -45,15 +47,19 @@ def validate_command(
         raise ppdb.InputError("there are not two phrases; give a phrase and a paraphrase, each in quotes")
     database = ppdb.open(db)
     if pair:
-        check_request(database, list(map(checked_argument, pair)), context, lang)
+        check_request(database, list(map(checked_argument, pair)), context, lang, at)
     validator = ppdb.Validator(database, device=device, model=model)
     if lang:
         lang = stores_of(database).held(lang)
 
+    def item(row: list[str]) -> list[object]:
+        """--at is of --context, and not of a line's own."""
+        if len(row) < 2:
+            return [*row]
+        return [*row[:3]] if row[2:] and row[2] else [*row[:2], context, at]
+
     def answer(rows: list[list[str]]) -> Iterator[Validation]:
-        return validator.validate_many(
-            ([*row[:2], "".join(row[2:3]) or context] if row[1:] else row for row in rows), lang=lang
-        )
+        return validator.validate_many(map(item, rows), lang=lang)
 
     for found in answer_lines(pair, encoding, answer):
         if found is None:
@@ -63,7 +69,7 @@ def validate_command(
         elif style == "tsv":
             write_tsv(*found[:4])
         else:
-            write_table([(found.phrase, found.paraphrase, f"{found.score:.3f}", found.verdict)])
+            write_table([(found.phrase, found.paraphrase, f"{found.score:.3f}", found.verdict, found.relation)])
             _write_examples(found.examples, lang or database.language_of(found.phrase))
         if pair and found and found.verdict != "supported":
             sys.stdout.flush()

@@ -70,7 +70,7 @@ def in_drawn_order(counts, seed):
 
 
 @cache
-def _starter_lines():
+def starter_lines():
     text = starter.Starter(workspace()).members[starter.SENTENCES]
     return [line.decode().rstrip("\n").split("\t") for line in BytesIO(text)]
 
@@ -84,7 +84,7 @@ def starter_sentences(lang):
     """For the key of each of the starter's sentences, a name for it that a label can have in place of its text."""
     if lang not in starter.COLUMNS:
         return {}
-    known, lines = language(lang), enumerate(_starter_lines(), 1)
+    known, lines = language(lang), enumerate(starter_lines(), 1)
     return {known.key(_as_entry(fields[starter.COLUMNS[lang]])): f"{_STARTER}{number}" for number, fields in lines}
 
 
@@ -92,4 +92,4 @@ def text_of(name, lang):
     """The sentence that has this name. Any other phrase is its own name."""
     if not name.startswith(_STARTER):
         return name
-    return _as_entry(_starter_lines()[int(name.removeprefix(_STARTER)) - 1][starter.COLUMNS[lang]])
+    return _as_entry(starter_lines()[int(name.removeprefix(_STARTER)) - 1][starter.COLUMNS[lang]])

@@ -20,7 +20,6 @@ from ppdb.lang.records import (
     TRIM_LAST,
     Agreement,
     Analysis,
-    Frames,
     Gloss,
     Place,
     TokenRule,
@@ -84,12 +83,10 @@ class Language:
     marked_share = 0.75
     # Whether the sentence encoder adds to its static vectors.
     gains_from_encoder = True
-    # A noun, a verb and an adjective that paraphrase next to nothing, for the validator to compare with.
-    control_words = ("window", "swallow", "narrow")
     # The masked language model that judges a paraphrase in a sentence.
     masked_model = MULTILINGUAL_MASKED_MODEL
-    # Sentences that ask that model for a phrase's equal and for its opposite.
-    frames: tuple[Frames, ...] = ()
+    # The context scorer has weights that were fitted for this language and that model.
+    has_context_weights = False
     # Where it has vetted swaps, the score that another pair needs. About half of those below it are wrong.
     sure_score: float | None = None
 

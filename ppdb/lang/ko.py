@@ -27,7 +27,6 @@ _CASES = ("이/JKS", "을/JKO", "은/JX", "도/JX", "의/JKG", "에/JKB", "에�
 class Korean(Language):
     segmenter = "kiwipiepy"
     lists_lemmas = True
-    control_words = ("창문", "삼키다", "좁다")
     negations = ("안", "못", "않다", "없다", "아니다", "전혀", "결코")
 
     @cached_property

@@ -131,10 +131,3 @@ class Agreement(NamedTuple):
     start: int
     end: int
     text: str
-
-
-class Frames(NamedTuple):
-    """Two sentences about a phrase, written {}. An equal of it would fill the _ of one, and an opposite the other's."""
-
-    equal: str
-    opposite: str

@@ -5,7 +5,6 @@ from ppdb.text import clean
 
 
 class Turkish(Inflected):
-    control_words = ("pencere", "yutmak", "dar")
     negations = ("değil", "yok", "hiç", "asla", "hayır")
 
     def lower(self, text: str) -> str:

@@ -1,9 +1,9 @@
-"""A masked language model: what it expects at a place in a sentence, and its states there."""
+"""A masked language model: what it expects at a place in a sentence."""
 
 import threading
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import groupby
+from itertools import accumulate, chain, groupby
 from typing import Any
 
 import numpy as np
@@ -15,13 +15,11 @@ from transformers.modeling_outputs import BaseModelOutput
 from ppdb.errors import Error, InputError, summary
 from ppdb.neural import checkpoints, devices, packed
 from ppdb.neural.encoder import ALIASES, halving
-from ppdb.neural.rows import Answer, Question, Row
+from ppdb.neural.rows import Row
 from ppdb.surrogates import without_surrogates
 
 _OTHER_MODEL = "give --model a masked language model's Hugging Face name or folder"
 _BATCH_SUBWORDS = {"cpu": 1536, "mps": 8192, "cuda": 32768}
-# The vocabulary's scores are held for this many places at once.
-_BATCH_PLACES = 96
 # Put before a text so that the tokeniser doesn't take it for the start of a word. No vocabulary joins it to a letter.
 _LEAD = "§"
 _TRIAL = " bought a new book."
@@ -83,7 +81,6 @@ class MaskedModel:
         self._layers, self._embeddings = model.base_model, model.get_input_embeddings().weight
         setattr(self._head, model.base_model_prefix, _GivenStates(self._layers))
         self.positions = checkpoints.positions(config, self._layers, self._tokenizer)
-        self._middle = max(1, config.num_hidden_layers * 2 // 3)
         self._is_packed = packed.supports(config)
         if self._is_packed:
             packed.prepare(self._layers)
@@ -91,12 +88,14 @@ class MaskedModel:
     def _try(self) -> None:
         subwords = [*self.opening, self.mask, *self._subwords(_TRIAL), *self.closing]
         try:
-            (answer,) = self.answer([Row(subwords, [Question(len(self.opening), [0])], wants_states=True)])
+            with torch.inference_mode(), devices.using(self.device):
+                count = len(self._states([subwords]))
+            self.predict([Row(subwords, [len(self.opening)])])
         except Error:
             raise
         except Exception as error:  # Each family fails in its own way.
             raise self._unusable(f"{self._head.config.model_type} fails on a sentence: {summary(error)}") from None
-        if answer.states is None or len(answer.states) != len(subwords):
+        if count != len(subwords):
             raise self._unusable("it doesn't give a vector for each subword")
 
     def _unusable(self, cause: str) -> InputError:
@@ -123,52 +122,45 @@ class MaskedModel:
     def static_vectors(self, texts: Sequence[list[int]]) -> np.ndarray:
         """The mean of each text's subword vectors, at unit length."""
         with devices.using(self.device):
-            means = torch.stack([self._embeddings[subwords].float().mean(0) for subwords in texts])
+            subwords = torch.tensor(list(chain.from_iterable(texts)), device=self.device)
+            starts = torch.tensor([0, *accumulate(map(len, texts[:-1]))], device=self.device)
+            means = functional.embedding_bag(subwords, self._embeddings, starts).float()
             return functional.normalize(means, dim=-1).cpu().numpy()
 
-    def answer(self, rows: Sequence[Row]) -> list[Answer]:
-        """Run the rows in length-sorted batches of about equal size."""
-        answers: dict[int, Answer] = {}
+    def text_of(self, subword: int) -> str:
+        with self._tokenising:
+            return self._tokenizer.decode([subword], skip_special_tokens=True).strip()
+
+    @torch.inference_mode()
+    def predict(self, rows: Sequence[Row]) -> list[np.ndarray]:
+        """For each row, [position, subword]: the whole vocabulary's log-probabilities. So give few rows at a time."""
+        with devices.using(self.device):
+            logits = self._head(inputs_embeds=torch.cat(self.states_at(rows))[None]).logits[0]
+            found = logits.float().log_softmax(1).cpu().numpy()
+        return np.split(found, np.cumsum([len(row.positions) for row in rows])[:-1])
+
+    def states_at(self, rows: Sequence[Row]) -> list[torch.Tensor]:
+        """The last layer's states at each row's positions. The rows run in length-sorted batches of equal size."""
+        found: dict[int, torch.Tensor] = {}
 
         def run(batch: list[int]) -> None:
-            answers.update(zip(batch, self._run([rows[n] for n in batch])))
+            states = self._states([rows[n].subwords for n in batch]).split([len(rows[n].subwords) for n in batch])
+            found.update((n, own[rows[n].positions]) for n, own in zip(batch, states))
 
         order = sorted(range(len(rows)), key=lambda n: -len(rows[n].subwords))
         ends = np.cumsum([len(rows[n].subwords) for n in order])
         size = _BATCH_SUBWORDS.get(devices.kind(self.device), _BATCH_SUBWORDS["cpu"])
-        with devices.using(self.device):
-            for _, batch in groupby(zip(order, ends), lambda item: item[1] // size):
-                halving(run, [n for n, _ in batch])
-        return [answers[n] for n in range(len(rows))]
+        for _, batch in groupby(zip(order, ends), lambda item: item[1] // size):
+            halving(run, [n for n, _ in batch])
+        return [found[n] for n in range(len(rows))]
 
-    @torch.inference_mode()
-    def _run(self, rows: list[Row]) -> list[Answer]:
-        middle, last = self._states([row.subwords for row in rows])
-        starts = np.cumsum([0, *(len(row.subwords) for row in rows)]).tolist()
-        questions = [one._replace(position=at + one.position) for row, at in zip(rows, starts) for one in row.questions]
-        found = []
-        for first in range(0, len(questions), _BATCH_PLACES):
-            some = questions[first : first + _BATCH_PLACES]
-            logits = self._head(inputs_embeds=last[None, [one.position for one in some]]).logits[0]
-            for scores, one in zip(logits, some):
-                found.append(scores.float().log_softmax(0)[list(one.subwords)].cpu().numpy())
-        answers, used = [], 0
-        for row, start, end in zip(rows, starts, starts[1:]):
-            states = functional.normalize(middle[start:end].float(), dim=-1).cpu().numpy() if row.wants_states else None
-            answers.append(Answer(found[used : used + len(row.questions)], states))
-            used += len(row.questions)
-        return answers
-
-    def _states(self, rows: list[list[int]]) -> tuple[torch.Tensor, torch.Tensor]:
-        """The middle and the last layer's states of all the rows, laid end to end."""
+    def _states(self, rows: list[list[int]]) -> torch.Tensor:
+        """The last layer's states of all the rows, laid end to end."""
         if self._is_packed:
-            states = list(packed.layers(self._layers, rows))
-            return states[self._middle - 1], states[-1]
-        middle, last = [], []
+            return packed.forward(self._layers, rows)
+        states = []
         for _, same in groupby(rows, len):
-            ids = torch.tensor(list(same), device=self.device)
             with devices.NO_CUDNN_ATTENTION:
-                output = self._layers(input_ids=ids, output_hidden_states=True)
-            middle.append(output.hidden_states[self._middle].flatten(0, 1))
-            last.append(output.last_hidden_state.flatten(0, 1))
-        return torch.cat(middle), torch.cat(last)
+                output = self._layers(input_ids=torch.tensor(list(same), device=self.device))
+            states.append(output.last_hidden_state.flatten(0, 1))
+        return torch.cat(states)

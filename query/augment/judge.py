@@ -7,7 +7,7 @@ from ppdb.lang.records import Place
 from ppdb.query.augment.choice import Chooser, Sentence
 from ppdb.query.augment.editing import Option
 from ppdb.query.context.gaps import gap_at
-from ppdb.query.context.scorer import LIKELY, Scorer
+from ppdb.query.context.scorer import LIKELY, Scored, Scorer
 from ppdb.query.context.substituter import Span, best_substitutes, spans_in
 from ppdb.query.lookup.database import Database
 from ppdb.records import Paraphrase
@@ -15,7 +15,7 @@ from ppdb.records import Paraphrase
 # A sentence's edits are drawn from this many substitutes for each span.
 _SUBSTITUTES = 3
 # Unless the user sets a minimum score, an edit needs this one.
-SURE = 0.85
+SURE = 0.8
 
 
 class Judge:
@@ -31,7 +31,7 @@ class Judge:
             whole = chooser.outside_terms(sentence, [span.place for span in found])
             spans.append([span for span in found if span.place in whole and sentence.is_free(span.place)])
         scored = best_substitutes(self._scorer, spans, _SUBSTITUTES, SURE if min_score is None else min_score)
-        return [[Option(span.place, listed) for span, listed in found] for found in scored]
+        return [[Option(span.place, _paraphrases(best)) for span, best in found] for found in scored]
 
     def supported(self, sentences: Sequence[Sentence], options: Sequence[Sequence[Option]]) -> list[list[Option]]:
         """Each sentence's options, less the paraphrases that are unlikely to be right where they would stand."""
@@ -42,6 +42,10 @@ class Judge:
             kept = (Option(place, [one for one in listed if (place, one.text) in likely]) for place, listed in own)
             supported.append([option for option in kept if option.paraphrases])
         return supported
+
+
+def _paraphrases(best: Sequence[Scored]) -> list[Paraphrase]:
+    return [Paraphrase(one.text, one.score) for one in best]
 
 
 def _span(sentence: Sentence, place: Place, listed: Sequence[Paraphrase]) -> Span:

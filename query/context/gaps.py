@@ -42,10 +42,15 @@ def in_case_of(original: str, paraphrase: str, known: Language) -> str:
 def gap_at(text: str, start: int, end: int, known: Language) -> Gap:
     before, after = text[max(start - MOST_CHARACTERS, 0) : start], text[end : end + MOST_CHARACTERS]
     before, after = _MARKUP.sub("", before), _MARKUP.sub("", after)
-    units = WINDOW * known.units_in_a_word
+    return narrowed(Gap(before, text[start:end], after), known, WINDOW)
+
+
+def narrowed(gap: Gap, known: Language, words: int) -> Gap:
+    """With no more than so many words on each side."""
+    before, after, units = gap.before, gap.after, words * known.units_in_a_word
     earlier, later = known.units(before), known.units(after)
     if len(earlier) > units:
         before = before[earlier[-units][0] :]
     if len(later) > units:
         after = after[: later[units - 1][1]]
-    return Gap(before.lstrip(), text[start:end], after.rstrip())
+    return Gap(before.lstrip(), gap.phrase, after.rstrip())

@@ -1,35 +1,44 @@
 """The one scorer of a candidate in a sentence, which `--context`, `substitute`, the validator and `augment` all use.
 
-It looks twice. A glance serves all of a phrase's candidates with two passes of a masked language model. The best of
-them then get a pass each. benchmarks/context.py fits both looks' weights.
+A score is the probability that the sentence stays right. A glance scores all of a span's candidates from two passes
+of a masked language model, and the best of them then get a close look. benchmarks/context/fit.py fits both.
 """
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from ppdb import tags
+from ppdb.batching import batches
 from ppdb.lang import language
-from ppdb.query.context import readings
+from ppdb.network import Features, read_network
+from ppdb.query.context.close_look import close_features
 from ppdb.query.context.gaps import Gap
-from ppdb.query.context.listing import Features, Listing, listing
-from ppdb.query.context.readings import Cut
-from ppdb.query.context.weights import logits, weights_in
+from ppdb.query.context.listing import as_far_as_known, listing_features, term_features
+from ppdb.query.context.predictions import Prediction, predict, prediction_features
+from ppdb.query.context.proposals import proposals
+from ppdb.query.context.wording import neighbours, wording_features
 from ppdb.query.lookup.database import Database, stores_of
+from ppdb.records import SENTENCE_MODEL, EncoderSettings
 
 if TYPE_CHECKING:
+    from ppdb.neural.encoder import Encoder
     from ppdb.neural.masked import MaskedModel
 
 GLANCE, CLOSE = "glance", "close"
-# The weights for a model that has none of its own are those fitted to the multilingual one.
-ANY_MODEL = "any"
-# The weights for a database whose scores are no probabilities: an older one, an import, or the paper's.
-UNCALIBRATED = "uncalibrated.tsv"
+# The weights for a language or a masked model that has none of its own.
+ANY = "any"
 # From this score on, a candidate is more likely right than wrong.
 LIKELY = 0.5
 # However few are wanted, this many get the close look.
 LEAST_CLOSE = 5
+# A candidate whose glance is further than this below the lowest wanted score is not looked at closely.
+_MOST_GAIN = 0.15
+# The whole vocabulary's scores are held for this many spans at once.
+_BATCH_GAPS = 24
+_SENTENCE_MODEL_LAYERS = 12
 
 
 class Request(NamedTuple):
@@ -38,33 +47,34 @@ class Request(NamedTuple):
     gap: Gap
     candidates: Sequence[str]
     wanted: int
+    # The model's own words are wanted too, where they beat every candidate.
+    proposes: bool = False
 
 
 class Scored(NamedTuple):
-    """A place among a request's candidates, and the chance that people would accept that one there."""
-
-    candidate: int
+    text: str
     score: float
+    is_proposed: bool = False
 
 
 class Glance(NamedTuple):
-    """What is known of a request's candidates after the first look."""
+    """The features of a gap's whole list, of the model's proposals, and of any other candidate that was asked about."""
 
-    own: Cut
-    cuts: list[Cut]
+    gap: Gap
+    texts: list[str]
     features: Features
-
-    def of(self, chosen: Sequence[int] | np.ndarray) -> "Glance":
-        features = {name: values[chosen] for name, values in self.features.items()}
-        return Glance(self.own, [self.cuts[n] for n in chosen], features)
+    # The places in `texts` of the request's candidates, and of the proposals that aren't among those.
+    asked: list[int]
+    proposed: list[int]
 
 
 class Scorer:
-    """Each language's model is loaded when it is first needed. `model` names one to use for them all."""
+    """Each model is loaded when it is first needed. `model` names a masked one to use for every language."""
 
     def __init__(self, db: Database, device: str = "auto", model: str | None = None) -> None:
-        self._db, self._device, self._name = db, device, model
+        self._stores, self._device, self._name = stores_of(db), device, model
         self._models: dict[str, MaskedModel] = {}
+        self._encoder: Encoder | None = None
         self._loading = threading.Lock()
 
     def model(self, lang: str) -> "MaskedModel":
@@ -76,62 +86,90 @@ class Scorer:
                 self._models[name] = MaskedModel(name, self._device)
             return self._models[name]
 
+    def encoder(self) -> "Encoder":
+        from ppdb.neural.encoder import Encoder
+
+        with self._loading:
+            if not self._encoder:
+                self._encoder = Encoder(EncoderSettings(SENTENCE_MODEL, _SENTENCE_MODEL_LAYERS, self._device))
+            return self._encoder
+
     def best(self, lang: str, requests: Sequence[Request], floor: float = 0.0) -> list[list[Scored]]:
-        """Each request's best candidates, best first. Both looks must give one a score of at least `floor`."""
+        """Each request's best candidates that reach `floor`, best first."""
         answers: list[list[Scored]] = [[] for _ in requests]
-        asked = [n for n, request in enumerate(requests) if request.candidates and request.wanted]
-        shortlists, glances = {}, []
-        for n, glance in zip(asked, self.glance(lang, [requests[n] for n in asked])):
-            scores = _logistic(self.logits(lang, GLANCE, glance.features))
-            best = np.argsort(-scores, kind="stable")[: max(requests[n].wanted, LEAST_CLOSE)]
-            shortlist = best[scores[best] >= floor].tolist()
-            if shortlist:
-                shortlists[n] = shortlist
-                glances.append(glance.of(shortlist))
-        for (n, shortlist), features in zip(shortlists.items(), self.look_closely(lang, glances)):
-            scores = _logistic(self.logits(lang, CLOSE, features)).round(6).tolist()
-            scored = [one for one in map(Scored, shortlist, scores) if one.score >= floor]
-            answers[n] = sorted(scored, key=lambda one: -one.score)[: requests[n].wanted]
+        numbers = [n for n, one in enumerate(requests) if one.wanted and (one.candidates or one.proposes)]
+        shortlists = []
+        for n, glance in zip(numbers, self.glance(lang, [requests[n] for n in numbers])):
+            if places := self._shortlist(lang, requests[n], glance, floor):
+                shortlists.append((n, glance, places))
+        looks = self.look_closely(lang, [(glance, places) for _, glance, places in shortlists])
+        for (n, glance, places), features in zip(shortlists, looks):
+            scores = self._scores(lang, CLOSE, features).round(6).tolist()
+            scored = [Scored(glance.texts[at], score, at in glance.proposed) for at, score in zip(places, scores)]
+            best_asked = max((one.score for one in scored if not one.is_proposed), default=0)
+            kept = (one for one in scored if one.score >= max(floor, best_asked if one.is_proposed else 0))
+            answers[n] = sorted(kept, key=lambda one: -one.score)[: requests[n].wanted]
         return answers
 
-    def logits(self, lang: str, look: str, features: Features) -> np.ndarray:
-        fitted = (
-            weights_in(__package__)
-            if stores_of(self._db).has_probabilities(lang)
-            else weights_in(__package__, UNCALIBRATED)
+    def _shortlist(self, lang: str, request: Request, glance: Glance, floor: float) -> list[int]:
+        if not glance.texts:
+            return []
+        scores = self._scores(lang, GLANCE, glance.features)
+        asked = sorted(set(glance.asked), key=lambda at: (-scores[at], at))[: max(request.wanted, LEAST_CLOSE)]
+        least = max(scores[asked], default=0) - _MOST_GAIN
+        proposed = [at for at in glance.proposed if request.proposes and scores[at] >= least]
+        return [at for at in asked + proposed if scores[at] >= floor - _MOST_GAIN]
+
+    def _scores(self, lang: str, look: str, features: Features) -> np.ndarray:
+        known = language(lang)
+        has_own = known.has_context_weights and self.model(lang).name == known.masked_model
+        return read_network(__package__, f"{lang if has_own else ANY}-{look}").predict(features)[:, 0]
+
+    def glance(self, lang: str, requests: Sequence[Request]) -> Iterator[Glance]:
+        for batch in batches(requests, _BATCH_GAPS):
+            predictions = predict(self.model(lang), [request.gap for request in batch])
+            yield from (self._glance(lang, request, prediction) for request, prediction in zip(batch, predictions))
+
+    def _glance(self, lang: str, request: Request, prediction: Prediction) -> Glance:
+        """The whole list and the proposals are always read, so that a score doesn't depend on what else was asked."""
+        known, gap, found = language(lang), request.gap, self._stores.find(request.gap.phrase, lang)
+        opposites = self._stores.opposites(lang, found.key).texts if found.key else ()
+        barred = set(map(known.key, (*found.entry.texts, *opposites)))
+        proposed = proposals(self.model(lang), prediction, gap, known, barred)
+        by_key = {known.key(text): text for text in (*found.entry.texts, *proposed, *request.candidates)}
+        places, texts = {key: place for place, key in enumerate(by_key)}, list(by_key.values())
+        asked = [places[known.key(text)] for text in request.candidates]
+        features = self._features(lang, gap, texts, prediction) if texts else {}
+        return Glance(
+            gap, texts, features, asked, [at for text in proposed if (at := places[known.key(text)]) not in asked]
         )
-        return logits(fitted.get(f"{self.model(lang).name} {look}") or fitted[f"{ANY_MODEL} {look}"], features)
 
-    def glance(self, lang: str, requests: Sequence[Request]) -> list[Glance]:
-        """The phrase's whole list is read, so that a candidate's score doesn't depend on which others were asked."""
-        if not requests:
+    def _features(self, lang: str, gap: Gap, texts: list[str], prediction: Prediction) -> Features:
+        known = language(lang)
+        beside = neighbours(gap, known)
+        features = {
+            **prediction_features(self.model(lang), prediction, gap, [gap.filled(text, known) for text in texts]),
+            **listing_features(self._stores, lang, gap.phrase, texts),
+            **term_features(self._stores, lang, gap, texts, (beside[0].word, beside[1].word)),
+            **wording_features(gap, texts, known, beside),
+        }
+        return as_far_as_known(features | _part_of_speech_features(features), self._stores, lang)
+
+    def look_closely(self, lang: str, shortlists: Sequence[tuple[Glance, list[int]]]) -> list[Features]:
+        """All the features of the candidates at some places of each glance."""
+        if not shortlists:
             return []
-        model, known = self.model(lang), language(lang)
-        listings: list[tuple[Listing, list[int]]] = []
-        glances = []
-        for gap, candidates, _ in requests:
-            listed, places = listing(stores_of(self._db), lang, gap.phrase, candidates)
-            cuts = [readings.cut(model, gap.filled(text, known)) for text in listed.texts]
-            listings.append((listed, places))
-            glances.append(Glance(readings.cut(model, gap), cuts, listed.features))
-        asked = [
-            readings.at_a_glance(model, glance.own, glance.cuts, listed.parts_of_speech)
-            for glance, (listed, _) in zip(glances, listings)
-        ]
+        asked = [(glance.gap, [glance.texts[at] for at in places]) for glance, places in shortlists]
         return [
-            glance._replace(features=glance.features | features).of(places)
-            for glance, features, (_, places) in zip(glances, readings.read_together(model, asked), listings)
+            {name: values[places] for name, values in glance.features.items()} | close
+            for (glance, places), close in zip(shortlists, close_features(self.encoder(), language(lang), asked))
         ]
 
-    def look_closely(self, lang: str, glances: Sequence[Glance]) -> list[Features]:
-        if not glances:
-            return []
-        model, asked = self.model(lang), []
-        for own, cuts, _ in glances:
-            asked += [readings.in_its_place(model, own, cuts), readings.masked_whole(model, own, cuts)]
-        found = readings.read_together(model, asked)
-        return [glance.features | placed | whole for glance, placed, whole in zip(glances, found[::2], found[1::2])]
 
-
-def _logistic(values: np.ndarray) -> np.ndarray:
-    return 1 / (1 + np.exp(-values))
+def _part_of_speech_features(features: Features) -> Features:
+    """The listed candidates that the model expects say which part of speech the place calls for."""
+    bits = np.stack([features[f"pair is {name}"] for name in tags.PARTS_OF_SPEECH], 1)
+    shares = bits / np.maximum(bits.sum(1, keepdims=True), 1)
+    expected = np.exp(features["copied: mean subword"]) * bits.any(1)
+    called_for = expected @ shares / max(expected.sum(), 1e-12)
+    return {"part of speech is called for": bits @ called_for, "has a part of speech": bits.any(1)}

@@ -13,7 +13,7 @@ from ppdb.lang.records import Place
 from ppdb.public import public
 from ppdb.query.context.commonest import known_stretches
 from ppdb.query.context.gaps import Gap, gap_at, in_case_of
-from ppdb.query.context.scorer import LIKELY, Request, Scorer
+from ppdb.query.context.scorer import LIKELY, Request, Scored, Scorer
 from ppdb.query.context.untouched import untouched
 from ppdb.query.lookup import entries
 from ppdb.query.lookup.database import Database, stores_of
@@ -92,23 +92,38 @@ class Substituter:
             if not all(isinstance(text, str) for text in batch):
                 raise InputError("a sentence must be a string; decode or convert it first")
             languages = [stores.held(lang or stores.language_of_text(text)) for text in batch]
-            spans = [spans_in(self._db, text, code, filters) for text, code in zip(batch, languages)]
-            for found in best_substitutes(self._scorer, spans, k, floor):
+            proposes = allows_proposals(filters)
+            spans = [
+                spans_in(self._db, text, code, filters, unlisted_too=proposes) for text, code in zip(batch, languages)
+            ]
+            for found in best_substitutes(self._scorer, spans, k, floor, proposes):
                 yield [_substitution(span, listed) for span, listed in found]
 
 
-def _substitution(span: Span, listed: list[Paraphrase]) -> Substitution:
-    cased = [Paraphrase(in_case_of(span.gap.phrase, text, language(span.lang)), score) for text, score in listed]
-    return Substitution(span.place.start, span.place.end, span.gap.phrase, cased)
+def _substitution(span: Span, best: list[Scored]) -> Substitution:
+    cased = [Paraphrase(in_case_of(span.gap.phrase, one.text, language(span.lang)), one.score) for one in best]
+    return Substitution(
+        span.place.start, span.place.end, span.gap.phrase, cased, tuple(one.is_proposed for one in best)
+    )
+
+
+def allows_proposals(filters: Filters) -> bool:
+    """The model's own words have no tags or frequencies, so they pass no filter on those."""
+    return not (filters.get("pos") or filters.get("entailment") or filters.get("simpler"))
 
 
 def spans_in(
-    db: Database, text: str, lang: str, filters: Filters, is_allowed: Callable[[str, str, Detail], bool] | None = None
+    db: Database,
+    text: str,
+    lang: str,
+    filters: Filters,
+    is_allowed: Callable[[str, str, Detail], bool] | None = None,
+    unlisted_too: bool = False,
 ) -> list[Span]:
     """The sentence's spans in order, each with the paraphrases that its grammar allows, as far as a tagger knows."""
     stores, known, barred = stores_of(db), language(lang), untouched(text)
     spans = []
-    for place in sorted(known.spans(text, known_stretches(db, text, lang))):
+    for place in sorted(known.spans(text, known_stretches(db, text, lang, unlisted_too))):
         if barred.isdisjoint(range(place.start, place.end)):
             gap = gap_at(text, place.start, place.end, known)
             listed = entries.details(stores, stores.find(gap.phrase, lang), None, min_score=0, **filters)
@@ -124,21 +139,22 @@ def _suits(item: Detail, place: Place) -> bool:
 
 
 def best_substitutes(
-    scorer: Scorer, sentences: Sequence[Sequence[Span]], count: int | None, floor: float
-) -> list[list[tuple[Span, list[Paraphrase]]]]:
+    scorer: Scorer, sentences: Sequence[Sequence[Span]], count: int | None, floor: float, proposes: bool = False
+) -> list[list[tuple[Span, list[Scored]]]]:
     """For each sentence, those of its spans that have a candidate with a score of `floor`, and up to `count` such."""
     by_language: dict[str, list[tuple[int, Span]]] = {}
     for number, spans in enumerate(sentences):
         for span in spans:
             by_language.setdefault(span.lang, []).append((number, span))
 
-    found: list[list[tuple[Span, list[Paraphrase]]]] = [[] for _ in sentences]
+    found: list[list[tuple[Span, list[Scored]]]] = [[] for _ in sentences]
     for lang, numbered in by_language.items():
         for batch in batches(numbered, _BATCH_SPANS):
             requests = [
-                Request(one.gap, one.candidates, len(one.candidates) if count is None else count) for _, one in batch
+                Request(one.gap, one.candidates, len(one.candidates) if count is None else count, proposes)
+                for _, one in batch
             ]
             for (number, span), best in zip(batch, scorer.best(lang, requests, floor)):
                 if best:
-                    found[number].append((span, [Paraphrase(span.candidates[n], score) for n, score in best]))
+                    found[number].append((span, best))
     return found

@@ -1,6 +1,8 @@
 """Checking what the validator is asked. It needs no model, so a bad request fails before one is fetched."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import Any, NamedTuple
 
 from ppdb.errors import InputError
 from ppdb.lang import language
@@ -12,36 +14,63 @@ from ppdb.text import fold_without_spaces
 MAX_PHRASE_WORDS = 100
 
 
-def check_request(db: Database, pair: Sequence[str], context: str | None, lang: str | None) -> None:
-    phrase, _ = check_pair(pair)
+class Item(NamedTuple):
+    phrase: str
+    paraphrase: str
+    context: str | None = None
+    at: int | None = None
+
+
+def check_request(db: Database, pair: Sequence[str], context: str | None, lang: str | None, at: int | None) -> None:
+    item = check_pair([*pair, context, at])
     if context is not None:
-        check_context(db, phrase, context, lang)
+        check_context(db, item.phrase, context, lang, at)
 
 
-def check_pair(item: Sequence[str | None]) -> tuple[str, str]:
-    if isinstance(item, str) or not 2 <= len(item) <= 3:
+def check_pair(given: Sequence[Any]) -> Item:
+    if isinstance(given, str) or not 2 <= len(given) <= len(Item._fields):
         raise InputError("an item is not a pair; give a phrase, a paraphrase and, if you like, a context")
-    phrase, paraphrase = checked(item[0] or ""), checked(item[1] or "")
-    if any(text.count(" ") >= MAX_PHRASE_WORDS or len(text) > 10 * MAX_PHRASE_WORDS for text in (phrase, paraphrase)):
+    item = Item(checked(given[0] or ""), checked(given[1] or ""), *given[2:])
+    if any(text.count(" ") >= MAX_PHRASE_WORDS or len(text) > 10 * MAX_PHRASE_WORDS for text in item[:2]):
         raise InputError(f"a phrase is over {MAX_PHRASE_WORDS} words long; give phrases, not paragraphs")
-    return phrase, paraphrase
+    if item.at is not None and item.context is None:
+        raise InputError("--at is a place in a sentence, and there is none; give --context too")
+    return item
 
 
-def check_context(db: Database, phrase: str, context: str, lang: str | None) -> Slot:
-    """The first place where the context has the phrase as whole tokens, with the tokens around it."""
+def check_context(db: Database, phrase: str, context: str, lang: str | None, at: int | None = None) -> Slot:
+    """Where the context has the phrase as whole tokens, with the tokens around it: at character `at`, or else first."""
     lang = stores_of(db).held(lang or db.language_of(phrase))
     words = language(lang).tokenize(context).words
-    wanted = fold_without_spaces(checked(phrase))
     folded = list(map(fold_without_spaces, words))
+    uses = _uses(folded, fold_without_spaces(checked(phrase)))
+    if at is None:
+        if use := next(uses, None):
+            return _window(words, *use)
+        raise InputError(f"the context doesn't hold {phrase!r}; give the phrase just as the sentence has it")
+
+    if not isinstance(at, int) or not 0 <= at < len(context):
+        raise InputError(f"--at cannot be {at!r}; give a character of the context, from 0 to {len(context) - 1}")
+    # Tokens have no offsets, so a place is known by how many characters other than spaces come before it.
+    starts, wanted = list(accumulate(map(len, folded), initial=0)), len(fold_without_spaces(context[:at]))
+    for start, end in uses:
+        if starts[start] == wanted and not context[at].isspace():
+            return _window(words, start, end)
+    raise InputError(
+        f"the context has {context[at : at + len(phrase)]!r} at character {at}, where no use of {phrase!r} starts; "
+        "give --at the place of the phrase's first character, counted from 0"
+    )
+
+
+def _uses(words: list[str], wanted: str) -> Iterator[tuple[int, int]]:
     for start in range(len(words)):
         end = start
         text = ""
         while end < len(words) and len(text) < len(wanted) and wanted.startswith(text):
-            text += folded[end]
+            text += words[end]
             end += 1
         if text == wanted:
-            return _window(words, start, end)
-    raise InputError(f"the context doesn't hold {phrase!r}; give the phrase just as the sentence has it")
+            yield start, end
 
 
 def _window(words: list[str], start: int, end: int) -> Slot:

@@ -82,9 +82,9 @@ def test_a_family_judges_with_its_own_probabilities(db, tmp_path, monkeypatch, f
     pieces = [*model.subwords("the cab", True), *model.subwords(" in the town")]
     assert pieces == tokenizer(tmp_path).encode("the cab in the town", add_special_tokens=False)
     ids = [*model.opening, model.mask, *pieces, *model.closing]
-    (answer,) = model.answer([masked.Row(ids, [masked.Question(1, range(300))])])
+    ((predicted,),) = model.predict([masked.Row(ids, [1])])
     expected = own(input_ids=torch.tensor([ids])).logits[0, 1].log_softmax(0).detach()
-    np.testing.assert_allclose(answer.log_probabilities[0], expected, atol=1e-3)
+    np.testing.assert_allclose(predicted, expected, atol=1e-3)
 
 
 def test_a_model_with_few_positions_reads_less_of_the_sentence(db, tmp_path):

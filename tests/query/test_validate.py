@@ -5,8 +5,6 @@ import json
 import pytest
 
 import ppdb
-from ppdb.query.context.weights import BIAS, weights_in
-from ppdb.query.validate.validator import BARE, EXAMPLES
 
 
 @pytest.fixture(scope="module")
@@ -69,14 +67,6 @@ def test_explain(run, built, db, tmp_path):
 
 
 def test_a_bad_request_is_refused_before_the_model_is_fetched(built, refused, monkeypatch):
-    monkeypatch.setattr(
-        "ppdb.query.validate.validator.ContextualVectors", lambda _: pytest.fail("the model was loaded")
-    )
+    monkeypatch.setattr("ppdb.neural.checkpoints.pretrained", lambda *_, **__: pytest.fail("the model was loaded"))
     assert "over 100 words" in refused("validate", "word " * 101, "car", "--db", built)
     assert "doesn't hold" in refused("query", "car", "--context", "No such word.", "--db", built)
-
-
-@pytest.mark.parametrize("model, pair", [(EXAMPLES, ("car", "automobile")), (BARE, ("ocean", "sea"))])
-def test_the_weights_file_has_the_features_that_are_measured(validator, model, pair):
-    ((features, _),) = validator._measured([validator._case(pair, "en")])
-    assert weights_in("ppdb.query.validate")[model].keys() == {BIAS, *features}

@@ -13,7 +13,6 @@ _MOST_SHARP_S = 4
 
 
 class German(Inflected):
-    control_words = ("Fenster", "schlucken", "eng")
     capitalises_nouns = True
     verb_place = -1
 

@@ -7,7 +7,7 @@ from importlib import import_module
 from typing import Any
 
 from ppdb.lang.base import Language
-from ppdb.lang.records import GLUE_LEFT, Agreement, Analysis, Frames, Gloss, Place, TokenRule, Tokens
+from ppdb.lang.records import GLUE_LEFT, Agreement, Analysis, Gloss, Place, TokenRule, Tokens
 from ppdb.text import clean
 
 # What other tokenisers make of a contraction: do n't, don 't and don ' t.
@@ -16,10 +16,7 @@ _SPLIT_CLITIC = r"(?i)(?<=\w) (?:(') (?=(?:s|t|m|d|re|ve|ll)\b)|(?=(?:'(?:s|t|m|
 
 class English(Language):
     masked_model = "FacebookAI/roberta-base"
-    frames = (
-        Frames('Another word for "{}" is "_".', 'The opposite of "{}" is "_".'),
-        Frames("It is {}, or in other words _.", "It is neither {} nor _."),
-    )
+    has_context_weights = True
     sure_score = 0.8
     has_full_lists = True
 

@@ -1,10 +1,5 @@
-"""Spanish."""
+"""Spanish needs no code of its own, only the word lists beside this file."""
 
 from ppdb.lang.inflected import Inflected
 
-
-class Spanish(Inflected):
-    control_words = ("ventana", "tragar", "estrecho")
-
-
-LANGUAGE = Spanish
+LANGUAGE = Inflected

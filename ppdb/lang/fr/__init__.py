@@ -4,7 +4,6 @@ from ppdb.lang.inflected import Inflected
 
 
 class French(Inflected):
-    control_words = ("fenêtre", "avaler", "étroit")
     elides = True
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from ppdb import tags
 from ppdb.lang.base import HAN_OR_KANA, Language
-from ppdb.lang.records import GLUE_LEFT, Analysis, Frames, Gloss, Place, TokenRule, Tokens, WordClass
+from ppdb.lang.records import GLUE_LEFT, Analysis, Gloss, Place, TokenRule, Tokens, WordClass
 from ppdb.text import clean, fold_without_spaces
 
 _SPACE_BESIDE_JAPANESE = "(?<=[\u3000-\u9fff]) | (?=[\u3000-\u9fff])"
@@ -27,11 +27,7 @@ class Japanese(Language):
     marked_share = 0.5
     splits_headwords = True
     gains_from_encoder = False
-    frames = (
-        Frames("「{}」を言い換えると「_」です。", "「{}」の反対は「_」です。"),
-        Frames("それは{}、つまり_だ。", "それは{}でも_でもない。"),
-    )
-    control_words = ("窓口", "泳ぐ", "丸い")
+    has_context_weights = True
     sure_score = 0.6
     has_full_lists = True
 

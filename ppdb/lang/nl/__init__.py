@@ -8,7 +8,6 @@ from ppdb.lang.inflected import Inflected
 
 
 class Dutch(Inflected):
-    control_words = ("raam", "slikken", "smal")
     verb_place = -1
 
     def _parts_of_speech(self, word: str) -> int:

@@ -16,7 +16,6 @@ _UNUSUAL = frozenset({"Infr", "Arch", "Erro", "Dist", "Abbr", "Cmp2", "Supr", "V
 
 
 class Russian(Inflected):
-    control_words = ("окно", "глотать", "узкий")
     has_listed_glosses = True
 
     @cached_property

@@ -23,7 +23,6 @@ class Chinese(Unspaced):
     units_in_a_word = 2
     longest = 2
     translated_bare = 0
-    control_words = ("窗户", "游泳", "狭窄")
 
     @cached_property
     def _jieba(self) -> Any:

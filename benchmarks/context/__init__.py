@@ -1,0 +1,1 @@
+"""Labelling, fitting and scoring the scorer of a candidate in a sentence."""

@@ -1,0 +1,55 @@
+"""A scorer that keeps its models' outputs on disk, so that a second fit or measurement takes minutes."""
+
+import pickle
+import sqlite3
+from contextlib import closing
+
+import numpy as np
+import torch
+
+from benchmarks.lexicons import WORK
+from ppdb.neural.encoder import Encoded
+from ppdb.query.context.scorer import Scorer
+
+
+def _remembered(name, run, items):
+    """`run` gives an array for each of some items."""
+    WORK.mkdir(parents=True, exist_ok=True)
+    keys = [f"{name} {item!r}" for item in items]
+    with closing(sqlite3.connect(WORK / "context.sqlite", timeout=60, isolation_level=None)) as kept:
+        kept.execute("CREATE TABLE IF NOT EXISTS outputs (key TEXT PRIMARY KEY, array BLOB)")
+        found = dict(row for key in keys for row in kept.execute("SELECT * FROM outputs WHERE key = ?", [key]))
+        if missing := {key: item for key, item in zip(keys, items) if key not in found}:
+            made = dict(zip(missing, map(pickle.dumps, run(list(missing.values())))))
+            kept.execute("BEGIN")
+            kept.executemany("INSERT OR IGNORE INTO outputs VALUES (?, ?)", made.items())
+            kept.execute("COMMIT")
+            found |= made
+    return [pickle.loads(found[key]) for key in keys]
+
+
+class _CachingEncoder:
+    """It keeps the sum of each part's vectors, which is all that the close look reads."""
+
+    def __init__(self, encoder):
+        self._encoder = encoder
+
+    def encode(self, sentences):
+        def sums(some):
+            return [np.eye(3, dtype=np.float32)[one.words].T @ one.vectors for one in self._encoder.encode(some)]
+
+        return [Encoded(found, np.arange(3)) for found in _remembered(self._encoder.settings.model, sums, sentences)]
+
+
+class CachingScorer(Scorer):
+    def model(self, lang):
+        model = super().model(lang)
+
+        def states(rows):
+            return [one.float().cpu().numpy() for one in type(model).states_at(model, rows)]
+
+        model.states_at = lambda rows: [torch.from_numpy(one) for one in _remembered(model.name, states, rows)]
+        return model
+
+    def encoder(self):
+        return _CachingEncoder(super().encoder())

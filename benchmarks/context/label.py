@@ -1,0 +1,63 @@
+"""The scorer's training set, which is model-labelled by RUBRIC.md.
+
+python -m benchmarks.context.label sheets FOLDER DATABASE...
+python -m benchmarks.context.label keep FOLDER
+
+A span's candidates are chosen by their features alone, so the labels stay fair to calibrate on.
+"""
+
+import random
+from pathlib import Path
+
+import click
+import numpy as np
+
+import ppdb
+from benchmarks.context import draws, sheets
+from benchmarks.context.cache import CachingScorer
+from ppdb.query.context.scorer import Request
+
+LABELS = Path(__file__).parents[1] / "labels/training/contexts.tsv"
+# How many of a span's candidates are taken: the list's best, the masked model's best, any, and its own proposals.
+_BY_LIST, _BY_MODEL, _BY_CHANCE, _PROPOSED = 5, 4, 1, 2
+
+
+def _chosen(glance, chance):
+    if not glance.texts:
+        return set()
+    asked, fits = np.array(glance.asked, int), glance.features["copied: first subword"]
+    places = [*asked[:_BY_LIST], *asked[np.argsort(-fits[asked])[:_BY_MODEL]], *glance.proposed[:_PROPOSED]]
+    places += chance.sample(glance.asked, min(len(asked), _BY_CHANCE))
+    return {glance.texts[at] for at in places}
+
+
+@click.group(help=__doc__)
+def main():
+    pass
+
+
+@main.command("sheets")
+@click.argument("folder", type=Path)
+@click.argument("paths", nargs=-1, required=True, type=Path)
+@click.option("--lang", "languages", multiple=True, help="Only this language; repeatable.")
+def write_sheets(folder, paths, languages):
+    """Write sheets for whatever has no label yet."""
+    db, labels, chance, wanted = ppdb.Database(paths), sheets.read_labels(LABELS), random.Random(0), {}
+    scorer = CachingScorer(db)
+    for source in (one for one in draws.TRAINING if one.lang in (languages or db.languages)):
+        drawn = draws.training_spans(db, source)
+        glances = scorer.glance(source.lang, [Request(span.gap, candidates, 1) for span, candidates in drawn])
+        for (span, _), glance in zip(drawn, glances):
+            wanted[span] = _chosen(glance, chance) - labels.get(span, {}).keys()
+    sheets.write_sheets(folder, wanted)
+
+
+@main.command()
+@click.argument("folder", type=Path)
+def keep(folder):
+    """Add the answers to benchmarks/labels/training/contexts.tsv."""
+    sheets.keep_answers(folder, LABELS)
+
+
+if __name__ == "__main__":
+    main()
