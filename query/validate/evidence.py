@@ -53,7 +53,7 @@ def realigned(vectors: Vectors, cases: Sequence[Case]) -> list[list[Example]]:
 
 def corpus_features(examples: Sequence[Example]) -> dict[str, float]:
     """Of aligned examples. A substitution is no evidence, since anything put in a slot aligns with what was there."""
-    features = {}
+    features: dict[str, float] = {}
     for kind in (TRANSLATION, PIVOT):
         measured = next((_measured(one) for one in examples if one.kind == kind), _InCorpus())
         features |= {f"same {kind}: {name.replace('_', ' ')}": value for name, value in measured._asdict().items()}
