@@ -93,9 +93,9 @@ class EntailmentModel:
             if layer is layers[-1]:
                 firsts = np.cumsum([0, *map(len, rows[:-1])]).tolist()
                 attended, states = attended[firsts], states[firsts]
-            states = packed._add_and_norm(layer.attention.output, attended, states)
-            wide = packed._linear(layer.intermediate.dense, states, gelu=True)
-            states = packed._add_and_norm(layer.output, wide, states)
+            states = packed.add_and_norm(layer.attention.output, attended, states)
+            wide = packed.linear(layer.intermediate.dense, states, gelu=True)
+            states = packed.add_and_norm(layer.output, wide, states)
         return states
 
     def _attend(
@@ -104,7 +104,7 @@ class EntailmentModel:
         """He et al. 2021, equation 4: content to content, content to position, and position to content."""
         heads, sizes = self._model.config.num_attention_heads, [count * length for count, length in groups]
         projections = weights.query_proj, weights.key_proj, weights.value_proj
-        parts = [packed._linear(projection, states).split(sizes) for projection in projections]
+        parts = [packed.linear(projection, states).split(sizes) for projection in projections]
         attended = []
         for (count, length), *three in zip(groups, *parts):
             query, key, value = (part.view(count, length, heads, -1).transpose(1, 2) for part in three)

@@ -62,30 +62,30 @@ def layers(model: Any, rows: Sequence[list[int]]) -> Iterator[torch.Tensor]:
     for layer in model.encoder.layer:
         with NO_CUDNN_ATTENTION:
             attended = _attend(layer.attention.self, states, groups, config.num_attention_heads)
-        states = _add_and_norm(layer.attention.output, attended, states)
+        states = add_and_norm(layer.attention.output, attended, states)
         if config.hidden_act == "gelu":
-            wide = _linear(layer.intermediate.dense, states, gelu=True)
+            wide = linear(layer.intermediate.dense, states, gelu=True)
         else:
-            wide = layer.intermediate.intermediate_act_fn(_linear(layer.intermediate.dense, states))
-        states = _add_and_norm(layer.output, wide, states)
+            wide = layer.intermediate.intermediate_act_fn(linear(layer.intermediate.dense, states))
+        states = add_and_norm(layer.output, wide, states)
         yield states
 
 
 def _attend(weights: Any, states: torch.Tensor, groups: list[tuple[int, int]], heads: int) -> torch.Tensor:
     sizes = [count * length for count, length in groups]
     result = torch.empty_like(states)
-    parts = [_linear(layer, states).split(sizes) for layer in (weights.query, weights.key, weights.value)]
+    parts = [linear(layer, states).split(sizes) for layer in (weights.query, weights.key, weights.value)]
     for (count, length), *three, output in zip(groups, *parts, result.split(sizes)):
         query, key, value, output = (part.view(count, length, heads, -1).transpose(1, 2) for part in (*three, output))
         output.copy_(functional.scaled_dot_product_attention(query, key, value))
     return result
 
 
-def _add_and_norm(block: Any, update: torch.Tensor, states: torch.Tensor) -> torch.Tensor:
-    return block.LayerNorm(_linear(block.dense, update).add_(states))
+def add_and_norm(block: Any, update: torch.Tensor, states: torch.Tensor) -> torch.Tensor:
+    return block.LayerNorm(linear(block.dense, update).add_(states))
 
 
-def _linear(layer: Any, states: torch.Tensor, gelu: bool = False) -> torch.Tensor:
+def linear(layer: Any, states: torch.Tensor, gelu: bool = False) -> torch.Tensor:
     if _ONEDNN and states.is_cpu and states.dtype == torch.float32:
         return _ONEDNN(states, layer.weight, layer.bias, "gelu" if gelu else "none", [], "none")
     return torch.ops.aten.gelu_(layer(states)) if gelu else layer(states)

@@ -7,20 +7,19 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ppdb import extras
+from ppdb.lang import Language, language
 from ppdb.query.sapphire.vectors import ContextualVectors
 from ppdb.records import SENTENCE_MODEL, EncoderSettings
 
 if TYPE_CHECKING:
     from ppdb.neural.entailment import EntailmentModel, Inference
 
-MULTILINGUAL = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
-# The languages that have an entailment model of their own.
-_MONOLINGUAL = {"en": "cross-encoder/nli-deberta-v3-small"}
+MULTILINGUAL = Language.entailment_model
 _SENTENCE_MODEL_LAYER = 12
 
 
 def entailment_model(lang: str) -> str:
-    return _MONOLINGUAL.get(lang, MULTILINGUAL)
+    return language(lang).entailment_model
 
 
 class Models:

@@ -48,10 +48,11 @@ class Validator:
     """
 
     def __init__(self, db: Database, *, device: str = "auto", model: str | None = None) -> None:
-        from ppdb.neural.devices import choose_device
+        if device != "auto":
+            from ppdb.neural.devices import choose_device
 
-        # A device that can't be used is refused now, and not at the first pair.
-        choose_device(device)
+            # One that can't be used is refused now, and not at the first pair.
+            choose_device(device)
         self.__setstate__({"db": db, "device": device, "model": model})
 
     def __getstate__(self) -> dict[str, Any]:

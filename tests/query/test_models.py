@@ -140,7 +140,8 @@ def test_cudnn_stays_off_until_the_last_thread_has_left(tiny, monkeypatch):
 
 def test_no_public_name_imports_torch(built):
     program = (
-        "import ppdb, sys; [getattr(ppdb, name) for name in dir(ppdb)]; ppdb.Substituter(ppdb.open(sys.argv[1]));"
+        "import ppdb, sys; [getattr(ppdb, name) for name in dir(ppdb)]; db = ppdb.open(sys.argv[1]);"
+        "ppdb.Substituter(db), ppdb.Validator(db);"
         "print({'torch', 'transformers'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program, built], text=True) == "set()\n"

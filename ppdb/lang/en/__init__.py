@@ -17,6 +17,7 @@ _SPLIT_CLITIC = r"(?i)(?<=\w) (?:(') (?=(?:s|t|m|d|re|ve|ll)\b)|(?=(?:'(?:s|t|m|
 class English(Language):
     masked_model = "FacebookAI/roberta-base"
     has_context_weights = True
+    entailment_model = "cross-encoder/nli-deberta-v3-small"
     sure_score = 0.8
     has_full_lists = True
 
