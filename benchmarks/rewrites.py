@@ -4,15 +4,17 @@ python -m benchmarks.rewrites draw DATABASE SHEET.tsv
 python -m benchmarks.rewrites keep SHEET.tsv benchmarks/labels/rewrites.tsv
 python -m benchmarks.rewrites score benchmarks/labels/rewrites.tsv
 
-`draw` rewrites 100 sentences a language in each mode, half from the news and half from requests, questions and reviews.
+`draw` rewrites 150 sentences a language in each mode, half from the news and half from requests, questions and reviews.
 It writes the changed ones to a shuffled sheet, and their modes to SHEET.key, which the judge doesn't see. A judge fills
 in the label column: `good` if the rewrite is grammatical and means the same, else `bad`. The sentences are not ours to
 publish, so `keep` leaves them out.
 """
 
 import random
+from contextlib import nullcontext
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 
 import click
 
@@ -21,10 +23,12 @@ from benchmarks.data import DATA
 from benchmarks.judging import GOOD, labelled_rows, read_rows, share, write_rows, write_sheet
 from benchmarks.report import row, table
 from ppdb.io.lines import read_lines
+from ppdb.lang import language
 
 REWRITE = ("lang", "source", "line", "edits")
 UNCHANGED = "unchanged"
-MODES = {"no model": {}, "contextual": {"contextual": True}}
+NO_TABLES = "no model or swap tables"
+MODES = {"no model": {}, NO_TABLES: {"min_score": 0.9}, "contextual": {"contextual": True}}
 
 
 class Source(NamedTuple):
@@ -37,12 +41,12 @@ class Source(NamedTuple):
 
 
 SOURCES = (
-    Source("en", "corpora/news.en-ja.tsv.gz", 0, 50),
-    Source("en", "tasks/snips.test.tsv.gz", 1, 17),
-    Source("en", "tasks/trec.test.tsv.gz", 1, 16),
-    Source("en", "tasks/sst2.test.tsv.gz", 1, 17),
-    Source("ja", "corpora/news.en-ja.tsv.gz", 1, 50),
-    Source("ja", "tasks/jrte.test.tsv.gz", 1, 50),
+    Source("en", "corpora/news.en-ja.tsv.gz", 0, 75),
+    Source("en", "tasks/snips.test.tsv.gz", 1, 25),
+    Source("en", "tasks/trec.test.tsv.gz", 1, 25),
+    Source("en", "tasks/sst2.test.tsv.gz", 1, 25),
+    Source("ja", "corpora/news.en-ja.tsv.gz", 1, 75),
+    Source("ja", "tasks/jrte.test.tsv.gz", 1, 75),
 )
 
 
@@ -74,7 +78,9 @@ def draw(db, sheet):
         augmenters = {lang: ppdb.Augmenter(db, lang=lang, **options) for lang in db.languages}
         for source in SOURCES:
             drawn = sentences(source)
-            rewrites = augmenters[source.lang].rewrite_many(text for _, text in drawn)
+            without_tables = patch.object(language(source.lang), "vetted_places", return_value=())
+            with without_tables if mode == NO_TABLES else nullcontext():
+                rewrites = list(augmenters[source.lang].rewrite_many(text for _, text in drawn))
             for (number, sentence), ((_, edits),) in zip(drawn, rewrites):
                 listed = "; ".join(f"{edit.start}: {edit.old} > {edit.new}" for edit in edits)
                 rewrite = dict(zip(REWRITE, (source.lang, source.file, number, listed)))

@@ -24,10 +24,10 @@ from benchmarks.report import row, table
 from ppdb.batching import batches
 from ppdb.network import Features
 from ppdb.query.context.listing import as_a_short_list, without_probabilities
-from ppdb.query.context.scorer import ANY, CLOSE, GLANCE, Request
+from ppdb.query.context.scorer import ANY, CLOSE, GLANCE, RIGHT, Request
 
 FOLDER = Path(__file__).parents[2] / "query/context/weights"
-CLASSES = ["right", "other meaning", "ungrammatical"]
+CLASSES = [RIGHT, "other meaning", "ungrammatical"]
 _RECIPE = Recipe(units=48, epochs=12, weight_decay=1.5, input_dropout=0.1, dropout=0.2, list_weight=0.02)
 # SNOW's substitutes are the simplest rather than the best, and more weight on them lowers the judged figures.
 RECIPES = {"en": _RECIPE._replace(list_weight=0.1), "ja": _RECIPE, ANY: _RECIPE}
@@ -112,9 +112,12 @@ def fit(rows, in_gold, recipe):
     is_short |= rows.features["listed"] == 0
     short = as_a_short_list(network.rows_of(rows.features, is_short))
     features = {name: np.concatenate([values, short[name]]) for name, values in _both_ways(rows.features).items()}
-    return network.fit(
+    model = network.fit(
         features, np.concatenate([rows.targets, rows.targets, rows.targets[is_short]]), CLASSES, recipe, lists
     )
+    # The share of a short list's pairs that is right here, which the scorer takes as even odds for such a list.
+    model.thresholds[0] = np.mean(rows.targets[is_short & (rows.features["listed"] > 0)] == 0)
+    return model
 
 
 def cross_validated(rows, in_gold, recipe):

@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from ppdb.neural.masked import MaskedModel
 
 GLANCE, CLOSE = "glance", "close"
+# The first class of each network.
+RIGHT = "right"
 # The weights for a language or a masked model that has none of its own.
 ANY = "any"
 # From this score on, a candidate is more likely right than wrong.
@@ -123,7 +125,11 @@ class Scorer:
     def _scores(self, lang: str, look: str, features: Features) -> np.ndarray:
         known = language(lang)
         has_own = known.has_context_weights and self.model(lang).name == known.masked_model
-        return read_network(__package__, f"{lang if has_own else ANY}-{look}").predict(features)[:, 0]
+        network = read_network(__package__, f"{lang if has_own else ANY}-{look}")
+        scores, share = network.predict(features)[:, 0], network.threshold(RIGHT)
+        # Nothing tells how often a short list's pairs are right, so even odds take the place of the fitted share.
+        at_even_odds = scores * (1 - share) / (scores * (1 - share) + (1 - scores) * share)
+        return np.where((features["listed"] > 0) & (features["is large"] == 0), at_even_odds, scores)
 
     def glance(self, lang: str, requests: Sequence[Request]) -> Iterator[Glance]:
         for batch in batches(requests, _BATCH_GAPS):

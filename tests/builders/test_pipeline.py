@@ -72,9 +72,10 @@ def test_a_dictionary_of_two_columns(tmp_path, corpus, build):
     assert [item.text for item in ppdb.open(build(*corpus, dictionaries=words).path).paraphrases("sofa")] == ["couch"]
 
 
-def test_a_corpus_with_no_paraphrase_gives_an_empty_database(tmp_path, build):
-    report = build(*samples.write_corpus(tmp_path, [("本", "the book")]))
-    assert ppdb.open(report.path).paraphrases("book") == [] and report.languages["en"]["phrases"] == 0
+def test_a_corpus_with_no_paraphrase_gives_no_database(tmp_path, build):
+    with pytest.raises(ppdb.InputError, match="no paraphrase was found"):
+        build(*samples.write_corpus(tmp_path, [("本", "the book")]))
+    assert not list(tmp_path.glob("*.ppdb"))
 
 
 def test_bad_input_leaves_the_database_as_it_was(tmp_path, corpus, built, refused):

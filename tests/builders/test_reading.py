@@ -1,6 +1,7 @@
 """Messy corpora, from the command line to the database."""
 
 import gzip
+import json
 import unicodedata
 
 import pytest
@@ -99,7 +100,10 @@ def test_jparacrawl_is_cut_by_its_score_and_credited(tmp_path, exported, clean, 
     rows = [f"a.com\tb.jp\t0.75\t{en}\t{ja}" for ja, en in PAIRS] + [
         "a.com\tb.jp\t0.51\tHe bought the cat.\t車を買った。"
     ]
-    assert exported(write_lines(tmp_path / "en-ja.txt", rows), "--min-score", 0.6) == clean
+    exports = exported(write_lines(tmp_path / "en-ja.txt", rows), "--min-score", 0.6), clean
+    crawled, plain = ([json.loads(line) for line in text.splitlines()] for text in exports)
+    assert [row | {"database": ""} for row in crawled] == [row | {"database": ""} for row in plain]
+    assert "research use only" in crawled[0]["database"] and "research use only" not in plain[0]["database"]
     assert "1 under --min-score" in exported.notes and "research use only" in run("info").stdout
     assert "no corpus has one" in refused(*BUILD, tmp_path / "clean.ja", tmp_path / "clean.en", "--min-score", 0.6)
 

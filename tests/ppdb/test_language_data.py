@@ -42,7 +42,7 @@ def test_a_negation_is_never_replaced(tmp_path, lang, negation, noun, paraphrase
 
 def test_with_no_list_the_commonest_words_of_the_database_are_left(tmp_path):
     rare = [(f"сөз{letter}", 20, "лебіз") for letter in "абвгдежзик"]
-    db = ppdb.open(stored(tmp_path, "kk", [("емес", 900, "жоқ"), *rare]))
+    db = ppdb.open(stored(tmp_path, "kk", [("емес", 900, "жоқ"), ("жоқ", 20, "емес"), ("лебіз", 20, "сөза"), *rare]))
     assert [span.gap.phrase for span in spans_in(db, "сөза емес", "kk", {})] == ["сөза"]
     assert ppdb.Augmenter(db, rate=1, min_score=0)("сөза, емес.") == "лебіз, емес."
 

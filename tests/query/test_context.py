@@ -96,10 +96,10 @@ def test_substitute_in_both_languages(run, lists, tmp_path):
     path, page = lists.info()["path"], tmp_path / "page.html"
     lines = "I called to <b>book</b> a table for dinner.\n\n毎朝、電車で会社に行く。\n"
     output = run("substitute", "--db", path, "--format", "jsonl", "--html", page, "-k", 1, input=lines).stdout
-    found = [
-        [(span["start"], span["text"], span["substitutes"][0]["text"]) for span in json.loads(line)["spans"]]
-        for line in output.splitlines()
+    listed = [
+        [span for span in json.loads(line)["spans"] if not span["is_proposed"][0]] for line in output.splitlines()
     ]
+    found = [[(span["start"], span["text"], span["substitutes"][0]["text"]) for span in spans] for spans in listed]
     assert found == [[(15, "book", "reserve")], [], [(3, "電車", "列車")]]
     assert "<mark>電車</mark>" in page.read_text("utf-8") and "<b>" not in page.read_text("utf-8")
     assert run("substitute", "He sat at his desk.", "--db", path).exit_code == 1
@@ -112,19 +112,10 @@ def test_tsv_has_the_lists_score_and_the_contexts(run, lists):
 
 
 @pytest.mark.parametrize("number", [1, 2, 3])
-def test_released_formats_tell_a_right_word_from_a_wrong_one(tmp_path, number):
-    request = Request(gap_at("She parked the car outside.", 15, 18, language("en")), ["desk", "automobile"], 2)
+def test_released_formats_are_ranked_in_context(tmp_path, number):
+    request = Request(gap_at("I drove the car home.", 12, 15, language("en")), ["desk", "automobile"], 2)
     ((right, wrong),) = Scorer(ppdb.open(unpacked(tmp_path, number))).best("en", [request])
     assert right.text == "automobile" and right.score > 0.5 > wrong.score
-
-
-@pytest.mark.xfail(reason="the scorer doubts a rare word for a common one, and gives this 0.46", strict=True)
-def test_automobile_is_likely_for_a_car_that_is_driven(tmp_path):
-    db = ppdb.open(unpacked(tmp_path, 2))
-    (best,) = Scorer(db).best(
-        "en", [Request(gap_at("I drove the car home.", 12, 15, language("en")), ["automobile"], 1)]
-    )
-    assert best[0].score > 0.5
 
 
 def test_a_model_that_cannot_serve_is_refused_with_a_remedy(refused, lists, tmp_path):
