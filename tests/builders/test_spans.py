@@ -57,9 +57,11 @@ def test_a_phrase_keeps_its_function_words(spans, phrase, best):
 
 
 def test_a_phrases_frequency_is_how_often_it_is_written(spans):
-    for phrase in ("with respect to", "with regard to", "について", "に関して"):
-        best = spans.details(phrase)[0]
-        assert best.frequency == sum(best.text in ja + en for ja, en in sentence_pairs())
+    english = [f" {en.lower().removesuffix('.')} " for _, en in sentence_pairs()]
+    listed = [item for phrase in spans.phrases("en") for item in spans.details(phrase, None, "en", min_score=0)]
+    # A phrase that begins with a verb is also in the entries of inflected forms, with half its frequency.
+    frequencies = {item.text: item.frequency for item in listed if item.text.startswith(("with ", "will ", "he "))}
+    assert frequencies and frequencies == {text: sum(f" {text} " in en for en in english) for text in frequencies}
 
 
 def test_no_fragment_is_listed_or_looked_up(spans):

@@ -106,7 +106,8 @@ def _choose(space: Workspace, versions: list[OpusCorpus], wanted: Wanted, pair: 
     are_counted = all(text.pairs for text in texts)
 
     def preference(text: OpusCorpus) -> tuple[bool, bool, int]:
-        return text.is_latest, all(map(is_in_usual_script, text.languages)), text.pairs if are_counted else text.bytes
+        size = text.pairs if are_counted and text.pairs else text.bytes
+        return text.is_latest, all(map(is_in_usual_script, text.languages)), size
 
     largest, *others = sorted(texts, key=preference, reverse=True)
     if others:
