@@ -40,7 +40,8 @@ def test_named_paths_and_modules_exist(page):
     text = page.read_text("utf-8")
     paths = re.findall(rf"(?<![\w/.$~-])(?:{FOLDERS})/(?:[\w./-]*[\w/])?", text)
     modules = re.findall(r"python -m ((?:ppdb|benchmarks|examples)\.[\w.]*\w)", text)
-    paths += [module.replace(".", "/") + ".py" for module in modules]
+    for name in (module.replace(".", "/") for module in modules):
+        paths.append(f"{name}/__main__.py" if (ROOT / name).is_dir() else f"{name}.py")
     assert [path for path in paths if not (ROOT / path).exists()] == []
 
 
