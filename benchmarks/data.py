@@ -21,6 +21,15 @@ DICTIONARY_GOLD = GOLD | {"zh": DATA / "lexical/chnls-news_zh.tsv"}
 PHRASE_GOLD = {"en": DATA / "lexical/coinco-phrases_en.tsv", "ja": DATA / "lexical/matcha_ja.tsv"}
 
 
+class Source(NamedTuple):
+    """A file under the data folder, the column that holds its sentences in one language, and how many are drawn."""
+
+    lang: str
+    file: str
+    column: int
+    size: int
+
+
 class TrainingRow(NamedTuple):
     """A phrase and its accepted paraphrases. A candidate whose key is in `barred` is neither right nor wrong."""
 

@@ -13,13 +13,12 @@ publish, so `keep` leaves them out.
 import random
 from contextlib import nullcontext
 from pathlib import Path
-from typing import NamedTuple
 from unittest.mock import patch
 
 import click
 
 import ppdb
-from benchmarks.data import DATA
+from benchmarks.data import DATA, Source
 from benchmarks.judging import GOOD, labelled_rows, read_rows, share, write_rows, write_sheet
 from benchmarks.report import row, table
 from ppdb.io.lines import read_lines
@@ -29,15 +28,6 @@ REWRITE = ("lang", "source", "line", "edits")
 UNCHANGED = "unchanged"
 NO_TABLES = "no model or swap tables"
 MODES = {"no model": {}, NO_TABLES: {"min_score": 0.9}, "contextual": {"contextual": True}}
-
-
-class Source(NamedTuple):
-    """A file under the data folder, the column that holds its sentences in one language, and how many are drawn."""
-
-    lang: str
-    file: str
-    column: int
-    size: int
 
 
 SOURCES = (

@@ -18,7 +18,7 @@ from ppdb.io.files import STDIN
 from ppdb.io.lines import read_lines
 from ppdb.query.entailment import missing_labels
 from ppdb.query.lookup.database import Database, stores_of
-from ppdb.query.validate.requests import check_context
+from ppdb.query.validate.requests import check_context, check_has_context
 from ppdb.records import Detail
 from ppdb.text import check_query, clean, fold_without_spaces
 
@@ -65,8 +65,7 @@ def query_command(
     Given no phrase, read one a line from standard input; a miss is then no failure. A second column that holds
     the phrase is that line's context.
     """
-    if at is not None and context is None:
-        raise InputError("--at is a place in a sentence, and there is none; give --context too")
+    check_has_context(at, context)
     database = ppdb.open(db)
     if words and context is not None:
         # The check tokenises, and would ask for a smaller extra than the answer needs.

@@ -7,6 +7,7 @@ from ppdb.public import public
 Link = tuple[int, int]
 # The model whose cosines the ranker's and the validator's weights are fitted to.
 SENTENCE_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+SENTENCE_MODEL_LAYER = 12
 
 
 @public

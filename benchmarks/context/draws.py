@@ -4,7 +4,7 @@ import random
 from functools import cache
 from typing import NamedTuple
 
-from benchmarks.data import DATA
+from benchmarks.data import DATA, Source
 from benchmarks.ranking.draws import starter_lines
 from ppdb.builders.corpus import starter
 from ppdb.io.lines import read_lines
@@ -15,15 +15,6 @@ from ppdb.query.context.substituter import spans_in
 STARTER = "starter"
 _LONGEST = {"ja": 90, "zh": 70}
 _LONGEST_OTHERWISE = 220
-
-
-class Source(NamedTuple):
-    """A file under the data folder, the column that has one language's sentences, and how many are drawn."""
-
-    lang: str
-    file: str
-    column: int
-    size: int
 
 
 TRAINING = (

@@ -21,7 +21,7 @@ from ppdb.query.context.predictions import Prediction, predict, prediction_featu
 from ppdb.query.context.proposals import proposals
 from ppdb.query.context.wording import neighbours, wording_features
 from ppdb.query.lookup.database import Database, stores_of
-from ppdb.records import SENTENCE_MODEL, EncoderSettings
+from ppdb.records import SENTENCE_MODEL, SENTENCE_MODEL_LAYER, EncoderSettings
 
 if TYPE_CHECKING:
     from ppdb.neural.encoder import Encoder
@@ -40,7 +40,6 @@ LEAST_CLOSE = 5
 _MOST_GAIN = 0.15
 # The whole vocabulary's scores are held for this many spans at once.
 _BATCH_GAPS = 24
-_SENTENCE_MODEL_LAYERS = 12
 
 
 class Request(NamedTuple):
@@ -93,7 +92,7 @@ class Scorer:
 
         with self._loading:
             if not self._encoder:
-                self._encoder = Encoder(EncoderSettings(SENTENCE_MODEL, _SENTENCE_MODEL_LAYERS, self._device))
+                self._encoder = Encoder(EncoderSettings(SENTENCE_MODEL, SENTENCE_MODEL_LAYER, self._device))
             return self._encoder
 
     def best(self, lang: str, requests: Sequence[Request], floor: float = 0.0) -> list[list[Scored]]:

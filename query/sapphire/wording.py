@@ -77,11 +77,11 @@ def _equal(a: Sequence[str], b: Sequence[str]) -> np.ndarray:
 
 def _shared_bigrams(a: Sequence[str], b: Sequence[str]) -> np.ndarray:
     """Dice's coefficient of each two words' sets of letter pairs."""
-    of_a, of_b = list(map(_bigrams, a)), list(map(_bigrams, b))
+    of_a, of_b = list(map(bigrams, a)), list(map(bigrams, b))
     shared = np.array([[len(first & second) for second in of_b] for first in of_a])
     return 2 * shared / np.add.outer(list(map(len, of_a)), list(map(len, of_b)))
 
 
 @lru_cache(1 << 15)
-def _bigrams(word: str) -> frozenset[str]:
+def bigrams(word: str) -> frozenset[str]:
     return frozenset(map(str.__add__, f" {word}", f"{word} "))

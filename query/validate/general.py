@@ -10,6 +10,7 @@ import numpy as np
 
 from ppdb.lang import language
 from ppdb.network import Features, read_network
+from ppdb.query.context.scorer import LIKELY
 from ppdb.query.lookup.database import Database, stores_of
 from ppdb.query.validate import probes
 from ppdb.query.validate.evidence import Case, corpus_features, cosine_features, realigned
@@ -24,7 +25,6 @@ SAME = "same"
 # The relations that agree with a score of 0.5 or more, and with a lower one.
 _IF_LIKELY = (SAME, "more general", "more specific")
 _IF_UNLIKELY = ("more general", "more specific", "opposite", "related", "unrelated")
-_LIKELY = 0.5
 
 
 class Judgement(NamedTuple):
@@ -124,6 +124,6 @@ def weigh(evidence: Sequence[Evidence]) -> list[Judgement]:
     judgements = []
     for one, score, row in zip(evidence, scores, relations.predict(features)):
         probabilities = dict(zip(relations.classes, row))
-        relation = max(_IF_LIKELY if score >= _LIKELY else _IF_UNLIKELY, key=probabilities.__getitem__)
+        relation = max(_IF_LIKELY if score >= LIKELY else _IF_UNLIKELY, key=probabilities.__getitem__)
         judgements.append(Judgement(score, relation, one.examples))
     return judgements

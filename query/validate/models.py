@@ -9,13 +9,12 @@ import numpy as np
 from ppdb import extras
 from ppdb.lang import Language, language
 from ppdb.query.sapphire.vectors import ContextualVectors
-from ppdb.records import SENTENCE_MODEL, EncoderSettings
+from ppdb.records import SENTENCE_MODEL, SENTENCE_MODEL_LAYER, EncoderSettings
 
 if TYPE_CHECKING:
     from ppdb.neural.entailment import EntailmentModel, Inference
 
 MULTILINGUAL = Language.entailment_model
-_SENTENCE_MODEL_LAYER = 12
 
 
 def entailment_model(lang: str) -> str:
@@ -29,7 +28,7 @@ class Models:
 
     @cached_property
     def _vectors(self) -> ContextualVectors:
-        return ContextualVectors(EncoderSettings(SENTENCE_MODEL, _SENTENCE_MODEL_LAYER, self._device))
+        return ContextualVectors(EncoderSettings(SENTENCE_MODEL, SENTENCE_MODEL_LAYER, self._device))
 
     def vectors(self, sentences: Sequence[tuple[str, ...]]) -> list[np.ndarray]:
         """Each word's vector, for each sentence."""

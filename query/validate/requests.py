@@ -33,9 +33,13 @@ def check_pair(given: Sequence[Any]) -> Item:
     item = Item(checked(given[0] or ""), checked(given[1] or ""), *given[2:])
     if any(text.count(" ") >= MAX_PHRASE_WORDS or len(text) > 10 * MAX_PHRASE_WORDS for text in item[:2]):
         raise InputError(f"a phrase is over {MAX_PHRASE_WORDS} words long; give phrases, not paragraphs")
-    if item.at is not None and item.context is None:
-        raise InputError("--at is a place in a sentence, and there is none; give --context too")
+    check_has_context(item.at, item.context)
     return item
+
+
+def check_has_context(at: int | None, context: str | None) -> None:
+    if at is not None and context is None:
+        raise InputError("--at is a place in a sentence, and there is none; give --context too")
 
 
 def check_context(db: Database, phrase: str, context: str, lang: str | None, at: int | None = None) -> Slot:

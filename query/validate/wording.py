@@ -5,6 +5,7 @@ from collections.abc import Set
 
 from ppdb.lang import Language
 from ppdb.lang.records import Analysis
+from ppdb.query.sapphire.wording import bigrams
 
 # The frequency that stands for a word that wordfreq lacks.
 _RAREST = 1e-8
@@ -16,7 +17,7 @@ def wording_features(known: Language, phrase: str, paraphrase: str) -> dict[str,
     return {
         "shared words": _jaccard(set(a.words), set(b.words)),
         "shared content": _jaccard(set(a.content), set(b.content)),
-        "shared letters": _jaccard(*map(_bigrams, keys)),
+        "shared letters": _jaccard(*map(bigrams, keys)),
         "same content": a.content == b.content,
         "adds content": set(a.content) < set(b.content),
         "drops content": set(a.content) > set(b.content),
@@ -44,10 +45,6 @@ def _alone(known: Language, phrase: Analysis) -> dict[str, float]:
         "loose end": phrase.dangling,
         "rarest word": math.log(min(map(known.frequency, phrase.words), default=0) + _RAREST),
     }
-
-
-def _bigrams(text: str) -> set[str]:
-    return {f" {text} "[n : n + 2] for n in range(len(text) + 1)}
 
 
 def _jaccard(a: Set[str], b: Set[str]) -> float:
