@@ -5,7 +5,6 @@ import sqlite3
 from contextlib import closing
 
 import numpy as np
-import torch
 
 from benchmarks.lexicons import WORK
 from ppdb.neural.encoder import Encoded
@@ -46,9 +45,9 @@ class CachingScorer(Scorer):
         model = super().model(lang)
 
         def states(rows):
-            return [one.float().cpu().numpy() for one in type(model).states_at(model, rows)]
+            return [one.cpu() for one in type(model).states_at(model, rows)]
 
-        model.states_at = lambda rows: [torch.from_numpy(one) for one in _remembered(model.name, states, rows)]
+        model.states_at = lambda rows: [one.to(model.device) for one in _remembered(model.name, states, rows)]
         return model
 
     def encoder(self):

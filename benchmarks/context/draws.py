@@ -18,13 +18,13 @@ _LONGEST_OTHERWISE = 220
 
 
 TRAINING = (
-    Source("en", "corpora/news.en-de.tsv.gz", 0, 600),
-    Source("en", "corpora/news.en-zh.tsv.gz", 0, 300),
-    Source("en", "tasks/snips.train.tsv.gz", 1, 130),
-    Source("en", "tasks/trec.train.tsv.gz", 1, 160),
-    Source("en", "tasks/sst2.train.tsv.gz", 1, 160),
-    Source("ja", "corpora/kyoto.ja.xz", 0, 500),
-    Source("ja", "corpora/tatoeba.ja.xz", 0, 650),
+    Source("en", "corpora/news.en-de.tsv.gz", 0, 1500),
+    Source("en", "corpora/news.en-zh.tsv.gz", 0, 900),
+    Source("en", "tasks/snips.train.tsv.gz", 1, 400),
+    Source("en", "tasks/trec.train.tsv.gz", 1, 450),
+    Source("en", "tasks/sst2.train.tsv.gz", 1, 450),
+    Source("ja", "corpora/kyoto.ja.xz", 0, 2000),
+    Source("ja", "corpora/tatoeba.ja.xz", 0, 1900),
     Source("zh", "corpora/news.en-zh.tsv.gz", 1, 185),
     Source("de", "corpora/news.en-de.tsv.gz", 1, 150),
     Source("fr", "corpora/tatoeba.en-fr.tsv.gz", 1, 150),

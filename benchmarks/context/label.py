@@ -3,32 +3,31 @@
 python -m benchmarks.context.label sheets FOLDER DATABASE...
 python -m benchmarks.context.label keep FOLDER
 
-A span's candidates are chosen by their features alone, so the labels stay fair to calibrate on.
+A span's candidates are chosen by their features alone, so the labels stay fair to calibrate on. The labels of earlier
+draws stay.
 """
 
 import random
 from pathlib import Path
 
 import click
-import numpy as np
 
 import ppdb
 from benchmarks.context import draws, sheets
 from benchmarks.context.cache import CachingScorer
-from ppdb.query.context.scorer import Request
+from ppdb.query.context.scorer import GLANCE, Request
 
 LABELS = Path(__file__).parents[1] / "labels/training/contexts.tsv"
-# How many of a span's candidates are taken: the list's best, the masked model's best, any, and its own proposals.
-_BY_LIST, _BY_MODEL, _BY_CHANCE, _PROPOSED = 5, 4, 1, 2
+# How many of a span's candidates are taken: the glance's best, its proposals among them, and any.
+_BY_GLANCE, _BY_CHANCE = 4, 1
 
 
-def _chosen(glance, chance):
+def _chosen(scorer, lang, glance, chance):
     if not glance.texts:
         return set()
-    asked, fits = np.array(glance.asked, int), glance.features["copied: first subword"]
-    places = [*asked[:_BY_LIST], *asked[np.argsort(-fits[asked])[:_BY_MODEL]], *glance.proposed[:_PROPOSED]]
-    places += chance.sample(glance.asked, min(len(asked), _BY_CHANCE))
-    return {glance.texts[at] for at in places}
+    places, scores = glance.asked + glance.proposed, scorer.scores(lang, GLANCE, glance.features)
+    best = sorted(places, key=lambda at: -scores[at])[:_BY_GLANCE]
+    return {glance.texts[at] for at in best + chance.sample(glance.asked, min(len(glance.asked), _BY_CHANCE))}
 
 
 @click.group(help=__doc__)
@@ -48,7 +47,7 @@ def write_sheets(folder, paths, languages):
         drawn = draws.training_spans(db, source)
         glances = scorer.glance(source.lang, [Request(span.gap, candidates, 1) for span, candidates in drawn])
         for (span, _), glance in zip(drawn, glances):
-            wanted[span] = _chosen(glance, chance) - labels.get(span, {}).keys()
+            wanted[span] = _chosen(scorer, source.lang, glance, chance) - labels.get(span, {}).keys()
     sheets.write_sheets(folder, wanted)
 
 

@@ -105,7 +105,7 @@ class Scorer:
                 shortlists.append((n, glance, places))
         looks = self.look_closely(lang, [(glance, places) for _, glance, places in shortlists])
         for (n, glance, places), features in zip(shortlists, looks):
-            scores = self._scores(lang, CLOSE, features).round(6).tolist()
+            scores = self.scores(lang, CLOSE, features).round(6).tolist()
             scored = [Scored(glance.texts[at], score, at in glance.proposed) for at, score in zip(places, scores)]
             best_asked = max((one.score for one in scored if not one.is_proposed), default=0)
             kept = (one for one in scored if one.score >= max(floor, best_asked if one.is_proposed else 0))
@@ -115,13 +115,13 @@ class Scorer:
     def _shortlist(self, lang: str, request: Request, glance: Glance, floor: float) -> list[int]:
         if not glance.texts:
             return []
-        scores = self._scores(lang, GLANCE, glance.features)
+        scores = self.scores(lang, GLANCE, glance.features)
         asked = sorted(set(glance.asked), key=lambda at: (-scores[at], at))[: max(request.wanted, LEAST_CLOSE)]
         least = max(scores[asked], default=0) - _MOST_GAIN
         proposed = [at for at in glance.proposed if request.proposes and scores[at] >= least]
         return [at for at in asked + proposed if scores[at] >= floor - _MOST_GAIN]
 
-    def _scores(self, lang: str, look: str, features: Features) -> np.ndarray:
+    def scores(self, lang: str, look: str, features: Features) -> np.ndarray:
         known = language(lang)
         has_own = known.has_context_weights and self.model(lang).name == known.masked_model
         network = read_network(__package__, f"{lang if has_own else ANY}-{look}")
