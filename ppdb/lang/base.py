@@ -384,8 +384,8 @@ class Language:
             if is_span:
                 yield place
 
-    def vetted_places(self, text: str) -> Iterator[Place]:
-        """The phrases of its swaps.tsv that stand in a setting which suits them."""
+    def vetted_places(self, text: str, least: float = 0) -> Iterator[Place]:
+        """The phrases of its swaps.tsv that stand in a setting which suits them, with at least this precision."""
         return iter(())
 
     def agreement(self, text: str, start: int, paraphrase: str) -> Agreement | None:

@@ -123,6 +123,8 @@ class Place(NamedTuple):
     pattern: str = ""
     # Whether the pattern admits only what swaps.tsv vouches for.
     vetted: bool = False
+    # Whether it is too often wrong to be edited along with another.
+    alone: bool = False
 
 
 class Agreement(NamedTuple):

@@ -6,8 +6,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ppdb import tags
-from ppdb.lang import Language, key, language
+from ppdb.lang import Language, key, language, wordlists
 from ppdb.lang.records import Place
+from ppdb.lang.swaps import PRECISION_TABLE
 from ppdb.query.augment.editing import Edit, Option, edits_for
 from ppdb.query.augment.phrases import Phrases
 from ppdb.query.context.commonest import known_stretches
@@ -17,6 +18,11 @@ from ppdb.records import Detail, Paraphrase
 from ppdb.store.record_shapes import kept_pairs
 from ppdb.text import clean, fold_without_spaces
 
+# The precision that a pair of the swap table needs, and the lower one for the single edit of a sentence with no such
+# pair. Both were chosen on sentences that benchmarks/swaps.py holds out.
+_MIN_PRECISION, _MIN_PRECISION_ALONE = 0.88, 0.6
+# A database with fewer phrases in a language lists too little of the table to rely on it alone.
+_LARGE_PHRASES = 100_000
 # A paraphrase must have this share of the best one's score, and have the phrase this high in its own list.
 _SHARE_OF_BEST = 0.9
 _RETURN_RANK = 2
@@ -87,12 +93,24 @@ class Chooser:
         text, known = sentence.text, language(sentence.lang)
         found = known_stretches(self.db, text, sentence.lang)
         compounds = [span for span in found if self._is_compound(text[slice(*span)], sentence.lang)]
-        places = [
-            place
-            for place in {*known.places(text, found), *known.vetted_places(text)}
-            if not any(_is_inside(place, *compound) for compound in compounds)
-        ]
-        return self._options(sentence, sorted(places), self._listed)
+
+        def options_at(places: Iterable[Place]) -> list[Option]:
+            outside = {place for place in places if not any(_is_inside(place, *compound) for compound in compounds)}
+            return self._options(sentence, sorted(outside), self._listed)
+
+        if not self._goes_by_precision(sentence.lang):
+            return options_at([*known.places(text, found), *known.vetted_places(text)])
+        return options_at(known.vetted_places(text, _MIN_PRECISION)) or options_at(
+            place._replace(alone=True) for place in known.vetted_places(text, _MIN_PRECISION_ALONE)
+        )
+
+    def _goes_by_precision(self, lang: str) -> bool:
+        """Whether only the swap table is used, by its pairs' precision. That was measured on lists with a cut."""
+        stores = stores_of(self.db)
+        if self.min_score is not None or not stores.has_probabilities(lang):
+            return False
+        is_large = stores.meta(lang)["languages"][lang]["phrases"] >= _LARGE_PHRASES
+        return is_large and bool(wordlists.rows(lang, PRECISION_TABLE))
 
     def _options(
         self, sentence: Sentence, places: Iterable[Place], offer: Callable[[str, str, Place], list[Paraphrase]]

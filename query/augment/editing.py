@@ -64,15 +64,16 @@ def draw(
     wanted = _how_many(text, known, rate, chance)
     weight = _judged_weight if judged else _weight
 
-    def turn(option: Option) -> tuple[bool, float]:
+    def turn(option: Option) -> tuple[bool, bool, float]:
         """Vetted replacements are drawn first, and after that the surer ones are likelier."""
-        return not option.place.vetted, chance.expovariate(weight(option.place, option.paraphrases[0]))
+        place = option.place
+        return place.alone, not place.vetted, chance.expovariate(weight(place, option.paraphrases[0]))
 
     edits: list[Edit] = []
     # An edit also takes the offset just after it, so that no two touch.
     taken: set[int] = set()
     for place, listed in sorted(options, key=turn):
-        if not wanted:
+        if not wanted or place.alone and edits:
             break
         [paraphrase] = chance.choices(listed, [weight(place, item) for item in listed])
         made = edits_for(text, known, place, paraphrase)

@@ -6,10 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ppdb
+from benchmarks.swaps import table_lines
 from ppdb.lang import language, wordlists
 from ppdb.lang.en import swap_forms
 from ppdb.lang.en.places import article_before
-from ppdb.lang.swaps import swaps
+from ppdb.lang.swaps import PRECISION_TABLE, swaps
 from ppdb.query.augment import choice
 from ppdb.store.writer import Contents, Listed, pack, write_store
 from tests.samples import write_lines
@@ -157,12 +158,58 @@ def test_a_vetted_japanese_verb_admits_no_other_verb_of_its_stem():
 
 def test_the_vetted_rows_are_well_formed():
     for swap in swaps("en") + swaps("ja"):
-        assert swap.kind in ("word", "noun", "verb", "adjective") and set(swap.conditions) <= set("+-^!~/"), swap
+        assert swap.kind in ("word", "noun", "verb", "adjective", "particle", "verbal"), swap
+        assert set(swap.conditions) <= set("+-^!~/"), swap
 
 
 def test_the_vetted_words_inflect_as_the_build_does():
     assert wordlists.rows("en", "swap_forms.tsv") == list(swap_forms.fresh_rows())
     assert swap_forms.forms("give up", "verb") == ["give up", "gives up", "gave up", "given up", "giving up"]
+
+
+@pytest.mark.parametrize("lang", ["en", "ja"])
+def test_the_precisions_are_those_of_the_labels(lang):
+    assert wordlists.rows(lang, PRECISION_TABLE) == [line.split("\t") for line in table_lines(lang)[1:]]
+
+
+@pytest.fixture(scope="module")
+def with_a_cut(tmp_path_factory):
+    """By their labels the first two pairs are sure, the next two less so, and the fifth is mostly wrong."""
+    pairs = {"movie": "film", "often": "frequently", "large": "big", "although": "even though"}
+    pairs |= {"woman": "lady", "zebra": "okapi", "okapi": "zebra"}
+    records = [pack(key, 20, [Listed(pairs[key], 0.999)]) for key in sorted(pairs)]
+    path = tmp_path_factory.mktemp("cut") / "cut.ppdb"
+    write_store(path, {"method": "statistical", "cut": {"floor": 0.5, "margin": 0.5}}, {"en": Contents(records)})
+    return ppdb.open(path)
+
+
+@pytest.mark.parametrize(
+    "text, expected",
+    [
+        ("I often see a movie.", {"I frequently see a film."}),
+        ("I often see a large dog.", {"I frequently see a large dog."}),
+        ("Although it is a large dog.", {"Although it is a big dog.", "Even though it is a large dog."}),
+        ("I saw a woman.", {"I saw a woman."}),
+        ("I saw a zebra.", {"I saw a zebra."}),
+    ],
+)
+def test_with_a_cut_a_less_sure_pair_is_only_ever_the_single_edit(with_a_cut, monkeypatch, text, expected):
+    monkeypatch.setattr(choice, "_LARGE_PHRASES", 5)
+    assert set(ppdb.Augmenter(with_a_cut, rate=1)(text, n=30)) == expected
+
+
+@pytest.mark.parametrize("min_score, large", [(0.5, 5), (None, 50)])
+def test_a_given_score_or_a_small_database_ignores_precision(with_a_cut, monkeypatch, min_score, large):
+    monkeypatch.setattr(choice, "_LARGE_PHRASES", large)
+    augment = ppdb.Augmenter(with_a_cut, rate=1, min_score=min_score)
+    assert augment("I saw a woman and a zebra.") == "I saw a lady and an okapi."
+
+
+@pytest.mark.parametrize(
+    "text, phrases", [("歴史について", ["について"]), ("予想された", ["予想"]), ("予想外", []), ("歴史予想する", [])]
+)
+def test_a_japanese_particle_may_follow_a_noun_and_a_verbal_noun_needs_its_verb(text, phrases):
+    assert [text[place.start : place.end] for place in language("ja").vetted_places(text)] == phrases
 
 
 def test_by_default_an_unvetted_pair_must_be_mutual_and_sure(every, monkeypatch):

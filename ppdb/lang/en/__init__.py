@@ -86,11 +86,11 @@ class English(Language):
 
         return (in_its_degree(text, place) for place in super().spans(text, known))
 
-    def vetted_places(self, text: str) -> Iterator[Place]:
+    def vetted_places(self, text: str, least: float = 0) -> Iterator[Place]:
         from ppdb.lang.en.places import in_its_degree
         from ppdb.lang.en.vetted import vetted_places
 
-        return (in_its_degree(text, place) for place in vetted_places(text))
+        return (in_its_degree(text, place) for place in vetted_places(text, least))
 
     def agreement(self, text: str, start: int, paraphrase: str) -> Agreement | None:
         from ppdb.lang.en.places import article_before

@@ -1,7 +1,7 @@
 """Where an English sentence has a phrase of swaps.tsv in a setting that suits it."""
 
 import re
-from collections.abc import Iterator, Set
+from collections.abc import Iterable, Iterator, Set
 from functools import cache
 
 from ppdb.lang import wordlists
@@ -41,17 +41,28 @@ _ADVERBS = word_set("not never just already always often also ever still")
 _BEFORE_BASE = BASE_CUES | word_set("do does did cannot let")
 
 
-@cache
-def _index() -> dict[str, list[tuple[Swap, int]]]:
-    """Each form of a phrase, with its rows and which form it is."""
-    index: dict[str, list[tuple[Swap, int]]] = {}
-    for swap in swaps("en"):
+# Each form of a phrase, with its rows and which form it is.
+Index = dict[str, list[tuple[Swap, int]]]
+
+
+def index_of(rows: Iterable[Swap]) -> Index:
+    index: Index = {}
+    for swap in rows:
         for number, form in enumerate(swap_forms.forms(swap.phrase.lower(), swap.kind)):
             index.setdefault(form, []).append((swap, number))
     return index
 
 
-def vetted_places(text: str) -> Iterator[Place]:
+@cache
+def _index(least: float = 0) -> Index:
+    return index_of(swaps("en", least))
+
+
+def vetted_places(text: str, least: float = 0) -> Iterator[Place]:
+    return places_of(text, _index(least))
+
+
+def places_of(text: str, index: Index) -> Iterator[Place]:
     spans = word_spans(text)
     written = [text[start:end].replace("’", "'") for start, end in spans]
     words = [word.lower() for word in written]
@@ -60,7 +71,7 @@ def vetted_places(text: str) -> Iterator[Place]:
         sentence.add("<negation>")
     for first in range(len(words)):
         for last in range(first, min(first + _LONGEST, len(words))):
-            rows, start, end = _index().get(" ".join(words[first : last + 1])), spans[first][0], spans[last][1]
+            rows, start, end = index.get(" ".join(words[first : last + 1])), spans[first][0], spans[last][1]
             if not rows or not stands_free(text, start, end, words[first - 1] if first else ""):
                 continue
             setting = Setting(_classes(written, last + 1), _classes(written, first - 1), sentence)

@@ -119,10 +119,10 @@ class Japanese(Language):
 
         return spans(text, known)
 
-    def vetted_places(self, text: str) -> Iterator[Place]:
+    def vetted_places(self, text: str, least: float = 0) -> Iterator[Place]:
         from ppdb.lang.ja.places import vetted_places
 
-        return vetted_places(text)
+        return vetted_places(text, least)
 
     def are_related(self, phrase: str, paraphrase: str) -> bool:
         """聞く and 聞こえる differ in grammar, and a loanword in tone."""

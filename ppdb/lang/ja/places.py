@@ -1,7 +1,7 @@
 """Where a Japanese sentence can be changed: whole words with their endings, as MeCab sees them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -56,24 +56,33 @@ def _opens_compound(token: Token) -> bool:
     return token.pos == "接頭詞" or token.pos == "名詞" and token.subclass != "副詞可能" or token.form == "連用形"
 
 
-@cache
-def _index() -> dict[str, list[Swap]]:
+def index_of(rows: Iterable[Swap]) -> dict[str, list[Swap]]:
     index: dict[str, list[Swap]] = {}
-    for swap in swaps("ja"):
+    for swap in rows:
         index.setdefault(swap.phrase, []).append(swap)
     return index
 
 
-def vetted_places(text: str) -> Iterator[Place]:
+@cache
+def _index(least: float) -> dict[str, list[Swap]]:
+    return index_of(swaps("ja", least))
+
+
+def vetted_places(text: str, least: float = 0) -> Iterator[Place]:
+    return places_of(text, _index(least))
+
+
+def places_of(text: str, index: dict[str, list[Swap]]) -> Iterator[Place]:
     """The phrases of swaps.tsv, each of up to three tokens."""
     tokens = [EDGE, *tokens_of(text), *[EDGE] * 5]
     sentence = {token.text for token in tokens}
     for n in range(1, len(tokens) - 5):
-        for last in range(n, n + 3) if not _opens_compound(tokens[n - 1]) else ():
+        is_free = tokens[n].pos == "助詞" or not _opens_compound(tokens[n - 1])
+        for last in range(n, n + 3) if is_free else ():
             head = "".join(token.text for token in tokens[n:last])
             setting = Setting({tokens[last + 1].text}, {tokens[n - 1].text or "<start>"}, sentence)
             for phrase in {head + tokens[last].text, head + tokens[last].base} if tokens[last].text else ():
-                for swap in _index().get(phrase, ()):
+                for swap in index.get(phrase, ()):
                     if swap.fits(setting) and (place := _as_kind(swap.kind, tokens, n, last)):
                         others = "|".join(_any_form(other, swap.kind) for other in swap.paraphrases)
                         yield place._replace(pattern=f"(?=(?:{others})$){place.pattern or '.*'}", vetted=True)
@@ -81,6 +90,12 @@ def vetted_places(text: str) -> Iterator[Place]:
 
 def _as_kind(kind: str, tokens: list[Token], first: int, last: int) -> Place | None:
     start, after = tokens[first].start, tokens[last + 1]
+    if kind == "particle":
+        return Place(start, tokens[last].end) if tokens[first].pos == "助詞" else None
+    if tokens[first].pos == "助詞" and _opens_compound(tokens[first - 1]):
+        return None
+    if kind == "verbal":
+        return Place(start, tokens[last].end) if after.base in ("する", "できる") else None
     if kind == "verb":
         return _verb(start, tokens, last) if tokens[last].pos == "動詞" and tokens[last].subclass == "自立" else None
     if kind == "adjective":
