@@ -20,7 +20,7 @@ from unittest.mock import patch
 import numpy as np
 
 import ppdb
-from benchmarks import network
+from benchmarks import graph_network, network
 from benchmarks.data import DATA
 from benchmarks.lexicons import WORK
 from benchmarks.report import row, table
@@ -68,7 +68,6 @@ WITH_DATABASE, UNCLASSIFIED = 0.6, 0.12
 # The first network sees every link, and this share of the other cells.
 NEGATIVES = 0.2
 FIRST_RECIPE = network.Recipe(units=32, epochs=4, weight_decay=0.05, input_dropout=0, dropout=0)
-SECOND_RECIPE = network.Recipe(units=96, epochs=10, weight_decay=0.2, input_dropout=0.02, dropout=0.1)
 
 
 class Unclassified(English):
@@ -84,6 +83,8 @@ class Unclassified(English):
 class Example(NamedTuple):
     features: CellFeatures
     similarity: Similarity
+    # Those whose principal components it sees, if any.
+    vectors: np.ndarray | None
     is_link: np.ndarray
 
 
@@ -94,7 +95,7 @@ def aligner_of(source):
 
 def compared(source, pairs):
     """Each pair with its similarities, which are kept on disk."""
-    path = WORK / f"sapphire-{source}.pickle"
+    path = WORK / f"sapphire-similarities-{source}.pickle"
     kept = pickle.loads(path.read_bytes()) if path.exists() else {}
     if new := [pair for pair in pairs if sentences(pair) not in kept]:
         kept |= {sentences(pair): similarity for pair, similarity in compare_gold(aligner_of(source), new)}
@@ -175,62 +176,75 @@ def examples_of(pairs, lists):
             known = unclassified if chance.random() < UNCLASSIFIED else language("en")
             evidence = lists.evidence(words, "en") if chance.random() < WITH_DATABASE else no_evidence(words)
             is_link = np.array([[(i, j) in pair.sure for j in range(len(pair.b))] for i in range(len(pair.a))])
-            yield Example(link_model.first_features(words, similarity, known, evidence), similarity, is_link)
-
-
-def fit_network(parts, recipe):
-    """Each part has some cells' features, and whether they are links."""
-    blocks, labels = [], []
-    for features, is_link in parts:
-        blocks.append(network.matrix(features))
-        labels.append(is_link)
-    features, is_link = dict(zip(features, np.vstack(blocks).T)), np.concatenate(labels)
-    model = network.fit(features, np.where(is_link, 0, 1), link_model.CLASSES, recipe)
-    return model, features, is_link
+            vectors = None if known is unclassified else similarity.mbert_vectors
+            yield Example(link_model.first_features(words, similarity, known, evidence), similarity, vectors, is_link)
 
 
 def fit_first(examples):
-    chance = np.random.default_rng(0)
-
-    def part(example):
+    chance, blocks, labels = np.random.default_rng(0), [], []
+    for example in examples:
         cells = np.nonzero(example.is_link | (chance.random(example.is_link.shape) < NEGATIVES))
-        return example.features.at(cells, example.similarity.words), example.is_link[cells]
-
-    model, _, _ = fit_network(map(part, examples), FIRST_RECIPE)
+        features = example.features.at(cells, example.similarity.words)
+        blocks.append(network.matrix(features))
+        labels.append(np.where(example.is_link[cells], 0, 1))
+    features = dict(zip(features, np.vstack(blocks).T))
+    model = network.fit(features, np.concatenate(labels), link_model.CLASSES, FIRST_RECIPE)
     # This undoes the sampling.
     model.biases[1] -= np.log(NEGATIVES)
     return model
 
 
-def fit_second(examples, first):
-    def part(example):
-        probabilities = link_model.first_probabilities(first, example.features, example.similarity)
-        cells, features = link_model.second_inputs(example.features, probabilities)
-        return features, example.is_link[cells]
+def fit_projection(examples):
+    """The words' mean and principal axes. The axes are scaled to give each component a variance of 1."""
+    vectors = np.vstack([example.vectors for example in examples if example.vectors is not None])
+    mean = vectors.mean(0, keepdims=True)
+    vectors -= mean
+    variances, axes = np.linalg.eigh(vectors.T @ vectors / len(vectors))
+    largest = np.argsort(-variances)[: link_model.COMPONENTS]
+    return {"mean": mean, "axes": (axes[:, largest] / np.sqrt(variances[largest])).T}
 
-    model, features, is_link = fit_network(map(part, examples), SECOND_RECIPE)
+
+def fit_second(examples, first, projection):
+    parts = []
+    for example in examples:
+        probabilities = link_model.first_probabilities(first, example.features, example.similarity)
+        components = None if example.vectors is None else link_model.projected(example.vectors, **projection)
+        cells, features, graph = link_model.second_inputs(example.features, probabilities, components)
+        if len(graph.words):
+            parts.append(graph_network.Part(network.matrix(features), graph, example.is_link[cells]))
+    model = graph_network.fit(list(features), parts, link_model.CLASSES)
     # A decision raises the expected F1 if its probability is over half of the F1.
-    chosen = model.predict(features)[:, 0] > 0.5
-    model.thresholds[0] = (chosen & is_link).sum() / (chosen.sum() + is_link.sum())
+    values, graph, is_link = graph_network.joined(parts)
+    chosen = model.predict(dict(zip(features, values.T)), graph)[:, 0] > 0.5
+    model.ends.thresholds[0] = (chosen & is_link).sum() / (chosen.sum() + is_link.sum())
     return model
 
 
 def fitted(pairs, lists):
     examples = list(examples_of(pairs, lists))
-    first = fit_first(examples)
-    return {link_model.FIRST: first, link_model.SECOND: fit_second(examples, first)}
+    first, projection = fit_first(examples), fit_projection(examples)
+    return first, projection, fit_second(examples, first, projection)
 
 
 def fit(lists):
     mtref, msr = training_pairs()
-    for name, model in fitted(mtref + msr, lists).items():
-        network.write(WEIGHTS / f"{name}.tsv", model)
+    first, projection, second = fitted(mtref + msr, lists)
+    network.write(WEIGHTS / f"{link_model.FIRST}.tsv", first)
+    network.write(WEIGHTS / f"{link_model.SECOND}.tsv", second.ends)
+    layers = {f"{name} {n}": layer for n, one in enumerate(second.rounds, 1) for name, layer in one._asdict().items()}
+    graph_network.write_matrices(WEIGHTS / f"{link_model.SECOND}-rounds.tsv", layers)
+    graph_network.write_matrices(WEIGHTS / f"{link_model.PROJECTION}-en.tsv", projection)
 
 
 def held_out(lists):
     parts = dict(zip(("mtref-train", "MSR RTE dev"), training_pairs()))
-    models = fitted([pair for pairs in parts.values() for pair in pairs[: len(pairs) * 4 // 5]], lists)
-    with patch.object(link_model, "read_network", lambda _, name: models[name]):
+    first, projection, second = fitted([p for pairs in parts.values() for p in pairs[: len(pairs) * 4 // 5]], lists)
+    with patch.multiple(
+        link_model,
+        read_network=lambda *_: first,
+        projection_of=lambda _: projection,
+        read_graph_network=lambda _: second,
+    ):
         score_best({f"{name}'s last fifth": pairs[len(pairs) * 4 // 5 :] for name, pairs in parts.items()}, lists)
 
 

@@ -149,7 +149,8 @@ class Sapphire:
         for starts, side in zip(chunks or (), words):
             if not all(0 <= start <= len(side) for start in starts):
                 raise InputError(f"a chunk starts outside its sentence; give token positions from 0 to {len(side)}")
-        return align_words(words, Similarity(*self._vectors(words)), self._parameters, chunks, lang, self._lists)
+        ((_, similarity),) = self._compare([words])
+        return align_words(words, similarity, self._parameters, chunks, lang, self._lists)
 
     def align_many(
         self, pairs: Iterable[tuple[Sentence, Sentence]], *, lang: str | None = None
@@ -166,7 +167,8 @@ class Sapphire:
     def _compare(self, pairs: Iterable[Words]) -> Iterator[tuple[Words, Similarity]]:
         for batch in batches(pairs, _BATCH_PAIRS):
             vectors = self._vectors([side for pair in batch for side in pair])
-            yield from zip(batch, map(Similarity, vectors[::2], vectors[1::2]))
+            for words, a, b in zip(batch, vectors[::2], vectors[1::2]):
+                yield words, Similarity(a, b, self._vectors.is_mbert)
 
 
 def _check_database(db: Database, preset: str) -> None:

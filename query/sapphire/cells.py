@@ -31,22 +31,29 @@ class CellFeatures(NamedTuple):
         The weaker word is usually the one that joins a phrase, so one set of weights serves both directions.
         """
         rows, columns = cells
-        of_both = _stacked(self.of_both, strengths.shape)[:, rows, columns]
-        of_a = _stacked(self.of_a, strengths.shape)[:, rows, columns]
-        of_b = _stacked(self.of_b, strengths.T.shape)[:, columns, rows]
-        a_is_stronger = strengths.max(1)[rows] > strengths.max(0)[columns]
+        height, width = strengths.shape
+        of_both = _stacked(self.of_both, strengths.shape).take(rows * width + columns, 1)
+        of_a = _stacked(self.of_a, strengths.shape).take(rows * width + columns, 1)
+        of_b = _stacked(self.of_b, strengths.T.shape).take(columns * height + rows, 1)
+        swapped = a_is_stronger(cells, strengths)
         return {
             **dict(zip(self.of_both, of_both)),
-            **dict(zip([f"weaker word: {name}" for name in self.of_a], np.where(a_is_stronger, of_b, of_a))),
-            **dict(zip([f"stronger word: {name}" for name in self.of_a], np.where(a_is_stronger, of_a, of_b))),
+            **dict(zip([f"weaker word: {name}" for name in self.of_a], np.where(swapped, of_b, of_a))),
+            **dict(zip([f"stronger word: {name}" for name in self.of_a], np.where(swapped, of_a, of_b))),
         }
 
 
+def a_is_stronger(cells: Cells, strengths: np.ndarray) -> np.ndarray:
+    rows, columns = cells
+    return np.greater(strengths.max(1)[rows], strengths.max(0)[columns])
+
+
 def _stacked(matrices: Matrices, shape: tuple[int, ...]) -> np.ndarray:
+    """[feature, cell], with the cells row by row."""
     stack = np.empty((len(matrices), *shape), np.float32)
     for layer, values in zip(stack, matrices.values()):
         layer[:] = values
-    return stack
+    return stack.reshape(len(matrices), -1)
 
 
 class Shifted:

@@ -36,8 +36,8 @@ def _enclosing(boxes: np.ndarray, box: np.ndarray) -> tuple[np.ndarray, np.ndarr
     """The least box around `box` that holds all of any other that shares a word with it, and which those are."""
     inside = np.zeros(len(boxes), bool)
     while (touching := _overlaps(boxes, box) & ~inside).any():
-        top, bottom, left, right = np.vstack([boxes[touching], box]).T
-        box = np.array([top.min(), bottom.max(), left.min(), right.max()])
+        top, bottom, left, right = zip(*boxes[touching].tolist(), box.tolist())
+        box = np.array([min(top), max(bottom), min(left), max(right)])
         inside |= touching
     return box, inside
 

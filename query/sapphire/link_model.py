@@ -1,8 +1,12 @@
 """The probability that two words are in one pair of phrases, from two networks.
 
-The first judges every cell by its cosines, its words and the database. The second judges the likely cells again, and
-also sees the first's probabilities around each. `python -m benchmarks.refit sapphire` fits them.
+The first judges every cell by its cosines, its words and the database. The second, a graph network, judges the likely
+cells together. It also sees the first's probabilities around each, and the principal components of its words' vectors.
+`python -m benchmarks.refit sapphire` fits them.
 """
+
+from functools import cache
+from importlib.resources import files
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -10,11 +14,14 @@ from scipy.optimize import linear_sum_assignment
 from ppdb.lang import Language, by_script, language
 from ppdb.network import Features, Network, read_network
 from ppdb.query.sapphire.cells import CellFeatures, Cells, Matrices, Shifted, Words, row_maxima
+from ppdb.query.sapphire.graph import Graph, graph_of, read_graph_network, read_matrices
 from ppdb.query.sapphire.listed import Evidence, ParaphraseLists, listed_features, no_evidence
 from ppdb.query.sapphire.similarity import Similarity
 from ppdb.query.sapphire.wording import wording_features
 
-FIRST, SECOND = "first", "second"
+FIRST, SECOND, PROJECTION = "first", "second", "projection"
+COMPONENTS = 48
+_COMPONENT_NAMES = [f"{word} word: component {n}" for word in ("weaker", "stronger") for n in range(COMPONENTS)]
 LINK = "link"
 CLASSES = (LINK, "none")
 # A first probability that is worth a second look. About 99% of gold links reach it, and one cell in seven.
@@ -25,6 +32,8 @@ _USUAL_BASELINE, _USUAL_BASELINE_CELLS = 0.35, 4
 _REACH = 3
 # What is left of a link's support after each unlinked word that it passes.
 _DECAY = 0.9
+# It stands for 0 in a logarithm.
+_LEAST = 1e-12
 
 
 def link_probabilities(
@@ -38,14 +47,16 @@ def link_probabilities(
         evidence = lists.evidence(words, known.code)
     features = first_features(words, similarity, known, evidence)
     probabilities = first_probabilities(read_network(__package__, FIRST), features, similarity)
-    cells, inputs = second_inputs(features, probabilities)
-    probabilities[cells] = read_network(__package__, SECOND).predict(inputs)[:, 0]
+    vectors, projection = similarity.mbert_vectors, projection_of(known.code)
+    components = projected(vectors, **projection) if projection and vectors is not None else None
+    cells, inputs, graph = second_inputs(features, probabilities, components)
+    probabilities[cells] = read_graph_network(SECOND).predict(inputs, graph)[:, 0]
     return probabilities
 
 
 def joining_threshold() -> float:
     """The probability above which a cell adds to the expected F1."""
-    return read_network(__package__, SECOND).threshold(LINK)
+    return read_graph_network(SECOND).ends.threshold(LINK)
 
 
 # The first round
@@ -116,10 +127,31 @@ def _cosine_side(cosines: np.ndarray, scaled: np.ndarray, anchors: np.ndarray, t
 # The second round
 
 
-def second_inputs(features: CellFeatures, first: np.ndarray) -> tuple[Cells, Features]:
-    """The cells that are worth a second look, and their features."""
+@cache
+def projection_of(lang: str) -> Matrices | None:
+    """Only a language that the networks were fitted on has one."""
+    name = f"{PROJECTION}-{lang}"
+    return read_matrices(name) if (files(__package__) / f"weights/{name}.tsv").is_file() else None
+
+
+def projected(vectors: np.ndarray, mean: np.ndarray, axes: np.ndarray) -> np.ndarray:
+    """[word, component]. They describe a word's part in its sentence, which its cosines with the other's don't."""
+    return np.asarray((vectors - mean) @ axes.T)
+
+
+def second_inputs(
+    features: CellFeatures, first: np.ndarray, components: np.ndarray | None
+) -> tuple[Cells, Features, Graph]:
+    """The cells that are worth a second look, their features, and how they touch."""
     cells = np.nonzero(first >= _LIKELY)
-    return cells, features.joined(_probability_features(first)).at(cells, first)
+    graph = graph_of(cells, first)
+    inputs = features.joined(_probability_features(first)).at(cells, first)
+    inputs["has components"] = np.full(len(graph.words), components is not None)
+    if components is None:
+        inputs |= dict.fromkeys(_COMPONENT_NAMES, np.zeros(len(graph.words), np.float32))
+    else:
+        inputs |= zip(_COMPONENT_NAMES, np.hstack([components[words] for words in graph.words.T]).T)
+    return cells, inputs, graph
 
 
 def _probability_features(first: np.ndarray) -> CellFeatures:
@@ -163,10 +195,11 @@ def _probability_side(first: np.ndarray, links: np.ndarray) -> Matrices:
 
 def _link_above(links: np.ndarray, unlinked: np.ndarray) -> np.ndarray:
     """The strongest link above each cell in its column, times how `unlinked` each row between them is."""
+    # passed[i] / passed[k] is the product over the rows after k, up to i. In logs, a running maximum serves all rows.
+    passed = np.log(np.maximum(unlinked * _DECAY, _LEAST)).cumsum(0)
+    strongest = np.maximum.accumulate(np.log(np.maximum(links, _LEAST)) - passed)
     found = np.zeros(links.shape)
-    passing = unlinked * _DECAY
-    for row in range(1, len(links)):
-        found[row] = np.maximum(links[row - 1], found[row - 1] * passing[row - 1])
+    found[1:] = np.exp(strongest + passed)[:-1]
     return found
 
 

@@ -14,7 +14,9 @@ OUTWARDS = np.array([-1, 1, -1, 1])
 class Similarity:
     """Sums of dot products give a span's mean-pooled cosine in constant time."""
 
-    def __init__(self, a: np.ndarray, b: np.ndarray) -> None:
+    def __init__(self, a: np.ndarray, b: np.ndarray, is_mbert: bool = False) -> None:
+        # The vectors of a and then of b, if they are the ones whose principal components `best` knows.
+        self.mbert_vectors = np.concatenate([a, b]) if is_mbert else None
         across = _dot_products(a, b)
         within_a = _dot_products(a, a)
         within_b = _dot_products(b, b)

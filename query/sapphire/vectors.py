@@ -17,11 +17,14 @@ Sentences = Sequence[Sequence[str]]
 
 _HEADER = re.compile(r"\d+ (?P<size>\d{1,9}) *")
 _NUMBER = re.compile(r"[-+]?(\d+(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
+_MBERT_LAYER = 8
 _OTHER_FILE = "give a .vec file in fastText's or word2vec's text format"
 
 
 class StaticVectors:
     """A file in fastText's or word2vec's text format. An unknown word is tried in lower case, then is zero."""
+
+    is_mbert = False
 
     def __init__(self, path: StrPath) -> None:
         self.table: dict[str, np.ndarray] = {}
@@ -102,6 +105,13 @@ class ContextualVectors:
         from ppdb.neural.encoder import Encoder
 
         self.encoder = Encoder(settings)
+
+    @property
+    def is_mbert(self) -> bool:
+        """Whether they are the default ones: mBERT's, from its usual layer."""
+        from ppdb.neural.encoder import ALIASES
+
+        return self.encoder.settings.model == ALIASES["mbert"] and self.encoder.settings.layer in (None, _MBERT_LAYER)
 
     def __call__(self, sentences: Sentences) -> list[np.ndarray]:
         distinct = list(dict.fromkeys(map(tuple, sentences)))

@@ -13,8 +13,10 @@ import ppdb
 from ppdb.choices import WORD_LINKS
 from ppdb.query.sapphire.candidates import phrase_candidates, word_links
 from ppdb.query.sapphire.gold import read_pairs
+from ppdb.query.sapphire.graph import STEPS, graph_of, read_graph_network
 from ppdb.query.sapphire.greedy import greedy_boxes
 from ppdb.query.sapphire.lattice import best_path
+from ppdb.query.sapphire.link_model import _link_above, link_probabilities
 from ppdb.query.sapphire.listed import ParaphraseLists
 from ppdb.query.sapphire.similarity import Similarity
 from tests.samples import write_lines
@@ -224,6 +226,62 @@ def test_phrases_never_overlap_and_each_holds_a_link_that_reaches_lambda(rows, c
         assert all(first[1] <= second[0] for first, second in pairwise(sorted(spans)))
     for i, j in np.argwhere(word_links(probabilities, method, threshold)):
         assert any(top <= i < bottom and left <= j < right for top, bottom, left, right in boxes)
+
+
+@given(st.integers(1, 6), st.integers(1, 6), st.integers(0, 2**32 - 1))
+def test_a_cells_neighbours_are_counted_from_its_weaker_word(height, width, seed):
+    strengths = np.random.default_rng(seed).random((height, width))
+    cells = np.nonzero(strengths > 0.4)
+    numbers = {cell: number for number, cell in enumerate(zip(*cells))}
+    graph = graph_of(cells, strengths)
+    for (i, j), number in numbers.items():
+        order = -1 if strengths[i].max() > strengths[:, j].max() else 1
+        assert graph.words[number].tolist() == [i, height + j][::order]
+        around = [numbers.get((i + down, j + right), -1) for down, right in STEPS[:, ::order]]
+        assert graph.neighbours[number].tolist() == around
+
+
+def test_the_graph_network_gives_each_pair_what_it_gave_in_a_training_batch():
+    torch = pytest.importorskip("torch")
+    from benchmarks.graph_network import Model, Part, joined
+
+    chance, parts = np.random.default_rng(0), []
+    for shape in (5, 7), (1, 1), (6, 3):
+        strengths = chance.random(shape)
+        cells = np.nonzero(strengths >= np.median(strengths))
+        values = chance.normal(size=(len(cells[0]), 3)).astype(np.float32)
+        parts.append(Part(values, graph_of(cells, strengths), strengths[cells] > 0.8))
+    model, batch = Model(3, 2).eval(), joined(parts)
+    mean, spread = np.float32([[1, 0, -1], [2, 1, 0.5]])
+    with torch.no_grad():
+        expected = model((batch.values - mean) / spread, batch.graph).softmax(1).numpy()
+    network = model.exported("xyz", ["link", "none"], np.full(3, -9), np.full(3, 9), mean, spread)
+    found = [network.predict(dict(zip("xyz", part.values.T)), part.graph) for part in parts]
+    assert np.vstack(found) == pytest.approx(expected, abs=1e-5)
+
+
+def test_the_link_above_equals_a_walk_down_the_rows():
+    links, unlinked = (np.random.default_rng(0).random((2, 40, 5)) * 2 - 0.5).clip(0, 1)
+    expected = np.zeros(links.shape)
+    for row in range(1, len(links)):
+        expected[row] = np.maximum(links[row - 1], expected[row - 1] * unlinked[row - 1] * 0.9)
+    assert _link_above(links, unlinked) == pytest.approx(expected, abs=1e-9)
+
+
+def test_a_pair_may_have_no_likely_cell():
+    network, strengths = read_graph_network("second"), np.zeros((2, 3))
+    features = dict.fromkeys(network.ends.features[:-1], np.zeros(0))
+    assert network.predict(features, graph_of(np.nonzero(strengths), strengths)).shape == (0, 2)
+
+
+def test_principal_components_are_read_only_from_mberts_usual_layer_and_in_english():
+    words = "the police came".split(), "police arrived".split()
+    ((_, usual),) = ppdb.Sapphire()._compare([words])
+    ((_, lower),) = ppdb.Sapphire(encoder=ppdb.EncoderSettings(layer=1))._compare([words])
+    assert lower.mbert_vectors is None
+    unknown = Similarity(usual.mbert_vectors[:3], usual.mbert_vectors[3:])
+    for lang, is_same in ("en", False), ("de", True):
+        assert np.allclose(link_probabilities(words, usual, lang), link_probabilities(words, unknown, lang)) == is_same
 
 
 # With a database
