@@ -2,8 +2,8 @@
 
 python -m benchmarks.validator DATABASE [--write]
 
-The database must hold English and Japanese. The first run takes about 25 core-minutes, nearly all in the models, whose
-outputs are then kept in the benchmarks' work folder.
+The database must hold English and Japanese. The first run takes about 12 core-minutes on an AMD EPYC, most of it in the
+models, whose outputs are then kept in the benchmarks' work folder.
 """
 
 import click

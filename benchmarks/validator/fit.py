@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.linear_model import Ridge
 
 from benchmarks import network
+from benchmarks.validator import score
 from benchmarks.validator.pairs import JUDGED_LANGUAGES, RELATIONS
 from ppdb.network import Features
 from ppdb.query.validate import general, probes
@@ -19,10 +20,14 @@ FOLDER = Path(__file__).parents[2] / "query/validate"
 FOLDS = 5
 # These were chosen by cross-validation on the training pairs.
 RIDGE_PENALTY = 3000
-RECIPE = network.Recipe(units=32, epochs=5, weight_decay=1.0, input_dropout=0.1)
+RECIPE = network.Recipe(units=64, epochs=5, weight_decay=0.3, input_dropout=0.1)
 # How many times a rated pair counts, and one whose sentences share a translation. Those are so few that the network
 # would otherwise ignore their features.
-RATED_WEIGHT, TRANSLATION_WEIGHT = 2, 6
+RATED_WEIGHT, TRANSLATION_WEIGHT = 3, 6
+# The kinds of pair in each data set that isn't on the letters' scale. Most of CoInCo's substitutes suit one sentence
+# only, and would not get an E.
+OTHER_DATA_SETS = (("rated",), ("accepted", "random", "opposite"))
+REALIGNMENT = ("same translation: spans aligned", "same pivot: spans aligned")
 
 
 def evidence_of(models, db, pairs):
@@ -114,19 +119,19 @@ def fit_probes_and_rows(pairs, evidence):
 
 def without_realignment(rows):
     """The corpus sentences still count, and so do the words beside the phrases, but not what SAPPHIRE finds."""
-    return rows._replace(features={name: one for name, one in rows.features.items() if not name.endswith("aligned")})
+    return rows._replace(features={name: one for name, one in rows.features.items() if name not in REALIGNMENT})
 
 
 def fit_score(pairs, rows):
-    """A rating is a soft label: that share of the pair's rows is good."""
-    chosen, is_bad, chance = [], [], np.random.default_rng(0)
-    for pair, own in zip(pairs, rows.of_pairs):
-        weight = TRANSLATION_WEIGHT if rows.features["same translation: found"][own[0]] else 1
-        copies = own.tolist() * (RATED_WEIGHT if pair.kind == "rated" else weight)
-        chosen += copies
-        is_bad += list((chance.permutation(len(copies)) + 0.5) / len(copies) > pair.goodness)
-    features = network.rows_of(rows.features, np.array(chosen))
-    return network.fit(features, np.array(is_bad, int), ["good", "bad"], RECIPE)
+    is_rated = np.array([pair.kind == "rated" for pair in pairs])
+    shares_translation = rows.features["same translation: found"][rows.of_pairs[:, 0]] > 0
+    of_pairs = score.Targets(
+        goodness=np.array([pair.goodness for pair in pairs]),
+        weight=np.select([is_rated, shares_translation], [RATED_WEIGHT, TRANSLATION_WEIGHT], 1),
+        data_set=np.array([[pair.kind in kinds for kinds in OTHER_DATA_SETS] for pair in pairs]),
+    )
+    targets = score.Targets(*(one.repeat(rows.of_pairs.shape[1], 0) for one in of_pairs))
+    return score.fit(network.rows_of(rows.features, rows.of_pairs.ravel()), targets, RECIPE, REALIGNMENT)
 
 
 def fit_relation(pairs, rows):

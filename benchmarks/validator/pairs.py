@@ -14,6 +14,7 @@ from benchmarks.ranking.labels import read_labels
 from ppdb.io.lines import read_lines
 from ppdb.lang import key
 from ppdb.query.evaluate import read_gold
+from ppdb.query.lookup.database import stores_of
 from ppdb.query.validate.examples import TRANSLATION, Sentences
 
 # The labels of the lists that benchmarks/ranking/judged.py drew.
@@ -30,11 +31,13 @@ RELATIONS = {
 JUDGED_LANGUAGES = ("en", "ja")
 
 # How many pairs of each kind are fitted on. An English pair costs a third of another, since its model is smaller.
-LABELLED = {"en": 6000, "ja": 2600, "zh": 100, "de": 100, "fr": 100, "es": 100, "ru": 100}
+LABELLED = {"en": 16000, "ja": 2600, "zh": 100, "de": 100, "fr": 100, "es": 100, "ru": 100}
 # More of the rare letters, and phrases with another's candidate.
 EXTRA = {"en": {"O": 400, "G": 300, "S": 300}, "ja": {"O": 200}}
 SHUFFLED = {"en": 300, "ja": 200}
-SHARING_A_TRANSLATION, RATINGS, COINCO_ROWS = 400, 3000, 600
+SHARING_A_TRANSLATION, RATINGS, OPPOSITES = 900, 3000, 800
+# How many times a substitute and a random word are drawn for each of CoInCo's rows.
+COINCO_DRAWS = 2
 # How many are scored on.
 SCORED_RATINGS, SCORED_WORDS = 1500, 500
 
@@ -43,10 +46,11 @@ class Pair(NamedTuple):
     """A pair, of one of these kinds.
 
     labelled   with a letter of benchmarks/ranking/RUBRIC.md
+    shuffled   a labelled phrase and another's candidate
     rated      with people's ratings, from 1 to 5
     accepted   one of a CoInCo row's substitutes
-    random     a phrase and another phrase's candidate
-    opposite   from `antonyms_en`
+    random     a CoInCo row's phrase and another row's substitute
+    opposite   from `antonyms_en` for scoring, and from the database for fitting
     """
 
     kind: str
@@ -80,14 +84,21 @@ def _rated(rows):
     return [Pair("rated", "en", phrase, other, (float(mean) - 1) / 4) for mean, _, phrase, other, _ in lines]
 
 
-def _coinco(rows, size):
+def _coinco(rows, size, seed=1):
     """For each of some rows, one of its substitutes, and one of another row's."""
-    chance = random.Random(1)
+    chance = random.Random(seed)
     vocabulary = sorted({text for _, accepted in rows for text in accepted})
     for phrase, accepted in _sample([row for row in rows if row[1]], size):
         yield Pair("accepted", "en", phrase, chance.choice(accepted), 1.0)
         others = [text for text in vocabulary if text != phrase and text not in accepted]
         yield Pair("random", "en", phrase, chance.choice(others), 0.0, "U")
+
+
+def _stored_opposites(db, phrases):
+    stores = stores_of(db)
+    for phrase in phrases:
+        for text in stores.opposites("en", stores.key(phrase, "en")).texts:
+            yield Pair("opposite", "en", phrase, text, 0.0, "O")
 
 
 def _sharing_a_translation(db, pairs):
@@ -151,7 +162,10 @@ def training_pairs(db):
                 pairs += [pair for pair in rest if pair.letter == letter][:count]
             pairs += islice(_sharing_a_translation(db, rest), SHARING_A_TRANSLATION)
             for pair, other in zip(own[: SHUFFLED[lang]], rest):
-                pairs.append(Pair("random", lang, pair.phrase, other.paraphrase, 0.0, "U"))
+                pairs.append(Pair("shuffled", lang, pair.phrase, other.paraphrase, 0.0, "U"))
     pairs += _sample(_allowed(_rated("odd")), RATINGS)
-    pairs += _coinco([(row.phrase, row.accepted) for row in training_rows(GOLD["en"], "en")], COINCO_ROWS)
+    rows = [(row.phrase, row.accepted) for row in training_rows(GOLD["en"], "en")]
+    for draw in range(1, COINCO_DRAWS + 1):
+        pairs += _coinco(rows, None, draw)
+    pairs += _sample(_allowed(_stored_opposites(db, [phrase for phrase, _ in rows])), OPPOSITES)
     return _allowed(dict.fromkeys(pairs))

@@ -32,8 +32,6 @@ class _InCorpus(NamedTuple):
     found: bool = False
     # The score of the aligned phrases that join the two spans, times how well they fit them.
     spans_aligned: float = 0
-    # The mean score at which the other words are aligned.
-    rest_aligned: float = 0
     same_word_before: float = 0
     same_word_after: float = 0
 
@@ -66,14 +64,9 @@ def _measured(example: Example) -> _InCorpus:
         pair.score * math.sqrt(_overlap(pair.a, example.a_span) * _overlap(pair.b, example.b_span))
         for pair in example.pairs
     )
-    in_a, in_b = np.zeros(len(example.a)), np.zeros(len(example.b))
-    for pair in example.pairs:
-        in_a[slice(*pair.a)] = in_b[slice(*pair.b)] = pair.score
-    rest = np.concatenate([in_a[:a_start], in_a[a_end:], in_b[:b_start], in_b[b_end:]])
     return _InCorpus(
         found=True,
         spans_aligned=_centred(min(joining, 1)),
-        rest_aligned=_centred(float(rest.mean()) if len(rest) else 1),
         same_word_before=_centred(example.a[:a_start][-1:] == example.b[:b_start][-1:]),
         same_word_after=_centred(example.a[a_end:][:1] == example.b[b_end:][:1]),
     )
