@@ -1,6 +1,8 @@
 """Whether rewrites help a TF-IDF classifier that has 10 examples a class, against as many plain copies.
 
-python -m benchmarks.classifiers DATABASE [--contextual] [--seeds N]
+python -m benchmarks.classifiers DATABASE [--mode MODE]... [--seeds N]
+
+nlpaug's WordNet augmenter runs with its own defaults, and is for English alone. It needs NLTK's wordnet and tagger data.
 """
 
 import random
@@ -20,6 +22,7 @@ from ppdb.lang import language
 
 TASKS = {"snips": "en", "trec": "en", "sst2": "en", "jrte": "ja"}
 EXAMPLES, COPIES = 10, 8
+PLAIN, CONTEXTUAL, WORDNET = MODES = "plain", "contextual", "wordnet"
 
 
 def labelled(name, part):
@@ -41,25 +44,45 @@ def accuracy(train, test, lang):
     return 100 * classifier.score([text for _, text in test], [label for label, _ in test])
 
 
+def augmenter(db, mode):
+    """A function from sentences to the rewrites of each."""
+    if mode != WORDNET:
+        augment = ppdb.Augmenter(db, contextual=mode == CONTEXTUAL)
+        return lambda texts: augment(texts, n=COPIES)
+    from nlpaug.augmenter.word import SynonymAug
+
+    random.seed(0)
+    np.random.seed(0)
+    synonyms = SynonymAug("wordnet")
+    return lambda texts: [[synonyms.augment(text)[0] for _ in range(COPIES)] for text in texts]
+
+
 @click.command(help=__doc__)
 @click.argument("db", type=ppdb.open)
-@click.option("--contextual", is_flag=True)
+@click.option("--mode", "modes", type=click.Choice(MODES), multiple=True, default=MODES)
 @click.option("--seeds", type=click.IntRange(2), default=10)
-def main(db, contextual, seeds):
-    augment, every = ppdb.Augmenter(db, contextual=contextual), []
-    table("task", "plain copies", "gain")
-    for task, lang in TASKS.items():
-        rows, test = labelled(task, "train"), labelled(task, "test")
-        plain, gains = [], []
-        for seed in range(seeds):
-            train = few(rows, seed)
-            plain.append(accuracy(train * (1 + COPIES), test, lang))
-            rewrites = augment([text for _, text in train], n=COPIES)
-            added = [(label, text) for (label, _), texts in zip(train, rewrites) for text in texts]
-            gains.append(accuracy(train + added, test, lang) - plain[-1])
-        row(task, f"{np.mean(plain):.1f}", _with_interval(gains))
-        every.append(gains)
-    row("mean", "", _with_interval(np.mean(every, 0)))
+def main(db, modes, seeds):
+    samples = {task: [few(labelled(task, "train"), seed) for seed in range(seeds)] for task in TASKS}
+    tests = {task: labelled(task, "test") for task in TASKS}
+    plain = {
+        task: np.array([accuracy(train * (1 + COPIES), tests[task], lang) for train in samples[task]])
+        for task, lang in TASKS.items()
+    }
+    table("accuracy", *TASKS, "mean of the English tasks")
+    row("plain copies", *(f"{plain[task].mean():.1f}" for task in TASKS), "")
+    for mode in modes:
+        augment, gains = augmenter(db, mode), {}
+        for task, lang in TASKS.items():
+            if lang == "en" or mode != WORDNET:
+                found = [accuracy(train + rewritten(train, augment), tests[task], lang) for train in samples[task]]
+                gains[task] = found - plain[task]
+        in_english = np.mean([gains[task] for task, lang in TASKS.items() if lang == "en"], 0)
+        row(mode, *(_with_interval(gains[task]) if task in gains else "" for task in TASKS), _with_interval(in_english))
+
+
+def rewritten(train, augment):
+    rewrites = augment([text for _, text in train])
+    return [(label, text) for (label, _), texts in zip(train, rewrites) for text in texts]
 
 
 def _with_interval(gains):

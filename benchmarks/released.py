@@ -1,6 +1,8 @@
 """The latest release, run beside today's code.
 
 python -m benchmarks.released build --lang ja --db released.ppdb
+
+It needs the benchmarks extra, which has the libraries that only the release uses.
 """
 
 import io

@@ -22,7 +22,7 @@ from ppdb.records import Substitution
 @click.option(
     "--min-score",
     type=click.FloatRange(0, 1),
-    default=0.5,
+    default=0.6,
     show_default=True,
     help="Leave out lower scores.",
 )

@@ -7,7 +7,6 @@ from contextlib import closing
 import numpy as np
 
 from benchmarks.lexicons import WORK
-from ppdb.neural.encoder import Encoded
 from ppdb.query.context.scorer import Scorer
 
 
@@ -27,17 +26,15 @@ def _remembered(name, run, items):
     return [pickle.loads(found[key]) for key in keys]
 
 
-class _CachingEncoder:
-    """It keeps the sum of each part's vectors, which is all that the close look reads."""
+class _CachingEntailmentModel:
+    def __init__(self, model):
+        self.name, self._model = model.name, model
 
-    def __init__(self, encoder):
-        self._encoder = encoder
+    def span_states(self, pairs, depths):
+        def states(some):
+            return self._model.span_states(some, depths).astype(np.float16)
 
-    def encode(self, sentences):
-        def sums(some):
-            return [np.eye(3, dtype=np.float32)[one.words].T @ one.vectors for one in self._encoder.encode(some)]
-
-        return [Encoded(found, np.arange(3)) for found in _remembered(self._encoder.settings.model, sums, sentences)]
+        return np.array(_remembered(f"{self.name} {depths}", states, pairs))
 
 
 class CachingScorer(Scorer):
@@ -50,5 +47,5 @@ class CachingScorer(Scorer):
         model.states_at = lambda rows: [one.to(model.device) for one in _remembered(model.name, states, rows)]
         return model
 
-    def encoder(self):
-        return _CachingEncoder(super().encoder())
+    def entailment_model(self, lang):
+        return _CachingEntailmentModel(super().entailment_model(lang))

@@ -2,9 +2,11 @@
 
 import random
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from benchmarks.data import DATA, Source
+from benchmarks.judging import read_rows
 from benchmarks.ranking.draws import starter_lines
 from ppdb.builders.corpus import starter
 from ppdb.io.lines import read_lines
@@ -12,6 +14,7 @@ from ppdb.lang import language
 from ppdb.query.context.gaps import gap_at
 from ppdb.query.context.substituter import spans_in
 
+DEVELOPMENT_LABELS = Path(__file__).parents[1] / "labels/contexts_development.tsv"
 STARTER = "starter"
 _LONGEST = {"ja": 90, "zh": 70}
 _LONGEST_OTHERWISE = 220
@@ -79,7 +82,9 @@ def training_spans(db, source):
 
 
 def test_spans(db, source):
-    return _drawn(db, source, _judged_before(), unlisted_too=False)
+    """From other sentences than those that the design was tried on."""
+    tried = {Drawn.of_row(row).sentence for row in read_rows(DEVELOPMENT_LABELS)}
+    return _drawn(db, source, _judged_before() | tried, unlisted_too=False)
 
 
 def _drawn(db, source, barred, unlisted_too):

@@ -1,4 +1,4 @@
-"""Fit the context scorer's networks: a glance and a close look for English, for Japanese, and for any other language.
+"""Fit the context scorer: the probes, and a glance and a close look for English, Japanese and any other language.
 
 python -m benchmarks.context.fit DATABASE...
 
@@ -16,17 +16,19 @@ from sklearn.metrics import roc_auc_score
 
 import ppdb
 from benchmarks import network
-from benchmarks.context import gold, sheets
+from benchmarks.context import gold, probes, sheets
 from benchmarks.context.cache import CachingScorer
 from benchmarks.context.label import LABELS
 from benchmarks.network import Lists, Recipe
 from benchmarks.report import row, table
 from ppdb.batching import batches
+from ppdb.lang import language
 from ppdb.network import Features
+from ppdb.query.context import close_look
 from ppdb.query.context.listing import as_a_short_list, without_probabilities
 from ppdb.query.context.scorer import ANY, CLOSE, GLANCE, RIGHT, Request
 
-FOLDER = Path(__file__).parents[2] / "query/context/weights"
+FOLDER = Path(__file__).parents[2] / "query/context"
 CLASSES = [RIGHT, "other meaning", "ungrammatical"]
 _RECIPE = Recipe(units=48, epochs=12, weight_decay=1.5, input_dropout=0.1, dropout=0.2, list_weight=0.02)
 # SNOW's substitutes are the simplest rather than the best, and more weight on them lowers the judged figures.
@@ -35,44 +37,42 @@ RECIPES = {"en": _RECIPE._replace(list_weight=0.1), "ja": _RECIPE, ANY: _RECIPE}
 _COINCO, _SNOW, _CLOSE_IN_GOLD = 800, 250, 8
 # A short list is taken to hold pairs with this score, among the first three. A rank's feature is one over its root.
 _IN_A_SHORT_LIST, _THIRD_RANK = 0.8, 0.55
-_FOLDS, _BATCH = 4, 64
+_FOLDS, _PROBE_FOLDS, _BATCH = 4, 12, 256
 
 
 class Rows(NamedTuple):
-    """Candidates, with the features of both looks. Those of one span are together."""
+    """Candidates. Those of one span are together."""
 
     features: Features
     # The number of each one's letter, or for a gold span 0 if it is accepted.
     targets: np.ndarray
     spans: np.ndarray
-    glance_names: list[str]
+    # The entailment model's, until they are probed.
+    states: np.ndarray | None = None
 
-    def of_look(self, look):
-        return (
-            self._replace(features={name: self.features[name] for name in self.glance_names})
-            if look == GLANCE
-            else self
-        )
+    def probed(self, features):
+        return Rows(self.features | features, self.targets, self.spans)
 
 
 def joined(parts):
+    """Without their states."""
     features = {name: np.concatenate([part.features[name] for part in parts]) for name in parts[0].features}
     firsts = np.cumsum([0, *(part.spans.max() + 1 for part in parts)])
     spans = np.concatenate([part.spans + first for part, first in zip(parts, firsts)])
-    return Rows(features, np.concatenate([part.targets for part in parts]), spans, parts[0].glance_names)
+    return Rows(features, np.concatenate([part.targets for part in parts]), spans)
 
 
 def _measured(scorer, lang, requests, choose):
     """`choose(number, glance)` gives the target of each place that is wanted in a request's glance."""
-    parts = []
-    for batch in batches(enumerate(scorer.glance(lang, requests)), _BATCH):
-        chosen = [(glance, targets) for number, glance in batch if glance.texts and (targets := choose(number, glance))]
-        looks = scorer.look_closely(lang, [(glance, list(targets)) for glance, targets in chosen])
-        for (glance, targets), features in zip(chosen, looks):
-            parts.append(
-                Rows(features, np.array(list(targets.values())), np.zeros(len(targets), int), [*glance.features])
-            )
-    return joined(parts)
+    parts, asked = [], []
+    for number, glance in enumerate(scorer.glance(lang, requests)):
+        if glance.texts and (targets := choose(number, glance)):
+            features = network.rows_of(glance.features, list(targets))
+            parts.append(Rows(features, np.array(list(targets.values())), np.zeros(len(targets), int)))
+            asked.append((glance.gap, [glance.texts[at] for at in targets]))
+    model = scorer.entailment_model(lang)
+    states = [close_look.states_of(model, language(lang), batch) for batch in batches(asked, _BATCH)]
+    return joined(parts)._replace(states=np.concatenate(states))
 
 
 def labelled_rows(scorer, lang):
@@ -124,9 +124,7 @@ def cross_validated(rows, in_gold, recipe):
     scores, folds = np.zeros(len(rows.targets)), rows.spans % _FOLDS
     for fold in range(_FOLDS):
         kept = folds != fold
-        model = fit(
-            Rows(network.rows_of(rows.features, kept), rows.targets[kept], rows.spans[kept], []), in_gold, recipe
-        )
+        model = fit(Rows(network.rows_of(rows.features, kept), rows.targets[kept], rows.spans[kept]), in_gold, recipe)
         scores[~kept] = model.predict(network.rows_of(rows.features, ~kept))[:, 0]
     return scores
 
@@ -139,22 +137,41 @@ def figures(rows, scores):
     return roc_auc_score(rows.targets == 0, scores), float(is_right[: len(firsts) // 2].mean()), float(is_right.mean())
 
 
-def training_rows(db):
-    """For each set of weights, its labelled rows and its gold ones."""
-    scorer = CachingScorer(db)
-    labelled = {lang: labelled_rows(scorer, lang) for lang in ("en", "ja", "zh", "de", "fr", "es")}
-    in_gold = {lang: gold_rows(scorer, db, lang) for lang in ("en", "ja")}
-    own = {lang: (labelled[lang], in_gold[lang]) for lang in in_gold}
-    return own | {ANY: (joined(list(labelled.values())), joined(list(in_gold.values())))}
+def with_probes(labelled, in_gold):
+    """Fit and write each entailment model's probes on all of its languages, and add their features to the rows."""
+    labelled, in_gold = dict(labelled), dict(in_gold)
+    for model in {language(lang).entailment_model for lang in labelled}:
+        own = {lang: rows for lang, rows in labelled.items() if language(lang).entailment_model == model}
+        states, targets, spans = (
+            np.concatenate([getattr(rows, field) for rows in own.values()]) for field in ("states", "targets", "spans")
+        )
+        fitted, unseen = probes.fit(states, targets, spans % _PROBE_FOLDS)
+        probes.write(FOLDER / close_look.file_name(model), fitted)
+        languages = np.repeat(list(own), [len(rows.targets) for rows in own.values()])
+        for lang, rows in own.items():
+            labelled[lang] = rows.probed(network.rows_of(unseen, languages == lang))
+            if lang in in_gold:
+                in_gold[lang] = in_gold[lang].probed(close_look.close_features(in_gold[lang].states, fitted))
+    return labelled, in_gold
+
+
+def fit_look(look, labelled, in_gold):
+    """Write the look's three networks. `labelled` and `in_gold` have each language's rows."""
+    sets = {lang: (labelled[lang], in_gold[lang]) for lang in in_gold}
+    sets[ANY] = joined(list(labelled.values())), joined(list(in_gold.values()))
+    for name, (rows, lists) in sets.items():
+        row(f"{name}-{look}", len(rows.targets), *figures(rows, cross_validated(rows, lists, RECIPES[name])))
+        network.write(FOLDER / f"weights/{name}-{look}.tsv", fit(rows, lists, RECIPES[name]))
 
 
 def main(*paths):
+    db = ppdb.Database(list(paths))
+    scorer = CachingScorer(db)
+    labelled = {lang: labelled_rows(scorer, lang) for lang in ("en", "ja", "zh", "de", "fr", "es")}
+    in_gold = {lang: gold_rows(scorer, db, lang) for lang in ("en", "ja")}
     table("weights", "labels", "AUC", "first answer right, in the surest half", "in all")
-    for name, both in training_rows(ppdb.Database(list(paths))).items():
-        for look in (GLANCE, CLOSE):
-            rows, in_gold = (one.of_look(look) for one in both)
-            row(f"{name}-{look}", len(rows.targets), *figures(rows, cross_validated(rows, in_gold, RECIPES[name])))
-            network.write(FOLDER / f"{name}-{look}.tsv", fit(rows, in_gold, RECIPES[name]))
+    fit_look(GLANCE, labelled, in_gold)
+    fit_look(CLOSE, *with_probes(labelled, in_gold))
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ from benchmarks.context.draws import Drawn
 from benchmarks.judging import read_rows, write_rows
 from benchmarks.report import row, table
 from ppdb.query.context.scorer import LIKELY, Scored
-from ppdb.query.context.substituter import best_substitutes, spans_in
+from ppdb.query.context.substituter import SHOWN, best_substitutes, spans_in
 
 LABELS = Path(__file__).parents[1] / "labels/contexts.tsv"
 RELEASED_ANSWERS = LABELS.with_name("contexts_released.tsv")
@@ -106,7 +106,7 @@ def score(db, released_db):
     """A span with no answer has a wrong one, with a score of 0."""
     labels, today = sheets.read_labels(LABELS), answers(db, drawn(released_db))
     table("first answer", "right in the surest half", "in all", "right of those shown by default", "how many")
-    for name, found in {"ppdb": today, "released": released_answers()}.items():
+    for name, found, floor in (("ppdb", today, SHOWN), ("released", released_answers(), LIKELY)):
         for lang in sorted({span.lang for span in found}):
             firsts = [
                 (best[0].score, _is_right(labels, span, best[0])) if best else (0, False)
@@ -114,7 +114,7 @@ def score(db, released_db):
                 if span.lang == lang
             ]
             scores, right = np.array(sorted(firsts, key=lambda first: -first[0])).T
-            shown = right[scores >= LIKELY]
+            shown = right[scores >= floor]
             row(f"{name}, {lang}", right[: len(right) // 2].mean(), right.mean(), shown.mean(), int(shown.sum()))
 
     table("share of the top 3 that is right", *(f"{fifth / 5:g} to {(fifth + 1) / 5:g}" for fifth in range(5)))

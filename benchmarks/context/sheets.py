@@ -13,7 +13,7 @@ from benchmarks.judging import read_rows, write_rows
 from ppdb.io.lines import read_lines
 
 LETTERS = "YMG"
-RIGHT = "Y"
+RIGHT, UNGRAMMATICAL = "Y", "G"
 _SHEET_CANDIDATES = 2300
 _COLUMNS = (*Drawn._fields, "candidate", "label")
 

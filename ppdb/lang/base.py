@@ -87,7 +87,7 @@ class Language:
     masked_model = MULTILINGUAL_MASKED_MODEL
     # The context scorer has weights that were fitted for this language and that model.
     has_context_weights = False
-    # The entailment model that judges a pair with no sentence.
+    # The entailment model that judges a pair, in a sentence or with none.
     entailment_model = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
     # Where it has vetted swaps, the score that another pair needs. About half of those below it are wrong.
     sure_score: float | None = None

@@ -5,9 +5,10 @@ costs more than a pair of short phrases does. Here they are projected once, and 
 """
 
 import threading
-from collections.abc import Sequence
-from itertools import chain, groupby
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, groupby, islice
 from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
 
 import numpy as np
 import torch
@@ -16,6 +17,7 @@ from torch.nn import functional
 
 from ppdb.neural import checkpoints, devices, packed
 from ppdb.neural.encoder import halving
+from ppdb.neural.rows import AFTER_HYPOTHESIS_SPAN, FIRST, HYPOTHESIS_SPAN, PLACES, PREMISE_SPAN, Marked
 from ppdb.surrogates import without_surrogates
 
 LABELS = ("entailment", "neutral", "contradiction")
@@ -41,12 +43,12 @@ class _Positions(NamedTuple):
 class EntailmentModel:
     """Threads may share it."""
 
-    def __init__(self, name: str, device: str) -> None:
-        self._device = devices.choose_device(device)
+    def __init__(self, name: str, device: str, precision: str) -> None:
+        self.name, self._device = name, devices.choose_device(device)
         self._tokenising = threading.Lock()
         with devices.EXCLUSIVE, checkpoints.loading(name, _INSTEAD):
-            # Always float32, since fitted weights read its states.
-            model = checkpoints.pretrained(transformers.AutoModelForSequenceClassification, name, dtype=torch.float32)
+            dtype = getattr(torch, precision)
+            model = checkpoints.pretrained(transformers.AutoModelForSequenceClassification, name, dtype=dtype)
             self._tokenizer = checkpoints.pretrained(transformers.AutoTokenizer, name)
             self._model = model.to(self._device).eval()
             self._label_columns = [model.config.label2id[label] for label in LABELS]
@@ -62,41 +64,66 @@ class EntailmentModel:
     @torch.inference_mode()
     def infer(self, pairs: Sequence[tuple[str, str]]) -> list[Inference]:
         """Each of the pairs, one or more, is a premise and a hypothesis."""
-        premises, hypotheses = (list(map(without_surrogates, texts)) for texts in zip(*pairs))
-        longest = self._model.config.max_position_embeddings
-        with self._tokenising:
-            rows = self._tokenizer(premises, hypotheses, truncation=True, max_length=longest)["input_ids"]
+        rows = self._tokenised(pairs)["input_ids"]
         logits = np.zeros((len(rows), len(LABELS)), np.float32)
         states = np.zeros((len(rows), self._model.config.hidden_size), np.float32)
 
         def run(batch: list[int]) -> None:
-            found = self._first_states([rows[n] for n in batch])
-            states[batch] = found.cpu().numpy()
-            logits[batch] = self._model.classifier(self._model.pooler(found[:, None])).cpu().numpy()
+            *_, found = self._layers([rows[n] for n in batch], only_firsts=True)
+            states[batch] = found.float().cpu().numpy()
+            logits[batch] = self._model.classifier(self._model.pooler(found[:, None])).float().cpu().numpy()
 
+        self._in_batches(rows, run)
+        return list(map(Inference, logits[:, self._label_columns], states))
+
+    @torch.inference_mode()
+    def span_states(self, pairs: Sequence[tuple[Marked, Marked]], depths: Sequence[float]) -> np.ndarray:
+        """[pair, depth, place, dimension]: the mean state at each of `PLACES`, after each share of the layers."""
+        tokenised = self._tokenised([(premise.text, hypothesis.text) for premise, hypothesis in pairs])
+        rows, layers = tokenised["input_ids"], [round(depth * len(self._positions)) - 1 for depth in depths]
+        states = np.zeros((len(rows), len(layers), len(PLACES), self._model.config.hidden_size), np.float32)
+
+        def run(batch: list[int]) -> None:
+            every = list(islice(self._layers([rows[n] for n in batch]), max(layers) + 1))
+            found = torch.stack([every[layer] for layer in layers]).float().cpu()
+            for n, own in zip(batch, found.split([len(rows[n]) for n in batch], 1)):
+                states[n] = _shares(tokenised.encodings[n], pairs[n]) @ own.numpy()
+
+        self._in_batches(rows, run)
+        return states
+
+    def _tokenised(self, pairs: Sequence[tuple[str, str]]) -> Any:
+        premises, hypotheses = (list(map(without_surrogates, texts)) for texts in zip(*pairs))
+        longest = self._model.config.max_position_embeddings
+        with self._tokenising:
+            return self._tokenizer(premises, hypotheses, truncation=True, max_length=longest)
+
+    def _in_batches(self, rows: list[list[int]], run: Callable[[list[int]], None]) -> None:
         order = np.argsort(list(map(len, rows)), kind="stable")
         size = _BATCH_SUBWORDS.get(devices.kind(self._device), _BATCH_SUBWORDS["cpu"])
         batch_numbers = np.cumsum([len(rows[n]) for n in order]) // size
         with devices.using(self._device):
             for number in np.unique(batch_numbers):
                 halving(run, order[batch_numbers == number].tolist())
-        return list(map(Inference, logits[:, self._label_columns], states))
 
-    def _first_states(self, rows: list[list[int]]) -> torch.Tensor:
-        """Rows of one length should be neighbours."""
+    def _layers(self, rows: list[list[int]], only_firsts: bool = False) -> Iterator[torch.Tensor]:
+        """The states of the rows, laid end to end, after each layer. Rows of one length should be neighbours.
+
+        With `only_firsts`, the last layer has only each row's first subword.
+        """
         tables, layers = self._model.deberta.embeddings, self._model.deberta.encoder.layer
         ids = torch.tensor(list(chain.from_iterable(rows)), device=self._device)
         states = tables.LayerNorm(tables.word_embeddings(ids))
         groups = [(len(list(same)), length) for length, same in groupby(map(len, rows))]
         for layer, positions in zip(layers, self._positions):
             attended = self._attend(layer.attention.self, positions, states, groups)
-            if layer is layers[-1]:
+            if only_firsts and layer is layers[-1]:
                 firsts = np.cumsum([0, *map(len, rows[:-1])]).tolist()
                 attended, states = attended[firsts], states[firsts]
             states = packed.add_and_norm(layer.attention.output, attended, states)
             wide = packed.linear(layer.intermediate.dense, states, gelu=True)
             states = packed.add_and_norm(layer.output, wide, states)
-        return states
+            yield states
 
     def _attend(
         self, weights: Any, positions: _Positions, states: torch.Tensor, groups: list[tuple[int, int]]
@@ -120,3 +147,25 @@ class EntailmentModel:
                 found = functional.scaled_dot_product_attention(query, key, value, bias, scale=scale)
             attended.append(found.transpose(1, 2).reshape(count * length, -1))
         return torch.cat(attended)
+
+
+def _shares(encoding: Any, pair: tuple[Marked, Marked]) -> np.ndarray:
+    """[place, subword]: each subword's weight in the mean of each of `PLACES`."""
+    shares = np.zeros((len(PLACES), len(encoding.ids)), np.float32)
+    shares[FIRST, 0] = 1
+    for n, (side, (start, end)) in enumerate(zip(encoding.sequence_ids, encoding.offsets)):
+        if side is not None and start < pair[side].end and pair[side].start < end:
+            shares[HYPOTHESIS_SPAN if side else PREMISE_SPAN, n] = 1
+    shares[AFTER_HYPOTHESIS_SPAN, np.flatnonzero(shares[HYPOTHESIS_SPAN])[-1:] + 1] = 1
+    return shares / np.maximum(shares.sum(1, keepdims=True), 1)
+
+
+_LOADED: WeakValueDictionary[tuple[str, str, str], EntailmentModel] = WeakValueDictionary()
+
+
+def shared_model(name: str, device: str, precision: str) -> EntailmentModel:
+    """The one that is in use already, if there is one."""
+    device = devices.choose_device(device)
+    key = name, device, devices.choose_precision(precision, device)
+    with devices.EXCLUSIVE:
+        return _LOADED.get(key) or _LOADED.setdefault(key, EntailmentModel(*key))

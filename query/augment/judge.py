@@ -14,8 +14,8 @@ from ppdb.records import Paraphrase
 
 # A sentence's edits are drawn from this many substitutes for each span.
 _SUBSTITUTES = 3
-# Unless the user sets a minimum score, an edit needs this one.
-SURE = 0.8
+# Unless the user sets a minimum score, an edit needs the first of these. One with the second is a sentence's only edit.
+SURE, SURE_ALONE = 0.95, 0.75
 
 
 class Judge:
@@ -30,7 +30,9 @@ class Judge:
             found = spans_in(self._db, sentence.text, sentence.lang, {}, chooser.is_allowed)
             whole = chooser.outside_terms(sentence, [span.place for span in found])
             spans.append([span for span in found if span.place in whole and sentence.is_free(span.place)])
-        scored = best_substitutes(self._scorer, spans, _SUBSTITUTES, SURE if min_score is None else min_score)
+        scored = best_substitutes(self._scorer, spans, _SUBSTITUTES, SURE_ALONE if min_score is None else min_score)
+        if min_score is None:
+            return list(map(_surest, scored))
         return [[Option(span.place, _paraphrases(best)) for span, best in found] for found in scored]
 
     def supported(self, sentences: Sequence[Sentence], options: Sequence[Sequence[Option]]) -> list[list[Option]]:
@@ -42,6 +44,12 @@ class Judge:
             kept = (Option(place, [one for one in listed if (place, one.text) in likely]) for place, listed in own)
             supported.append([option for option in kept if option.paraphrases])
         return supported
+
+
+def _surest(found: Sequence[tuple[Span, list[Scored]]]) -> list[Option]:
+    sure = [Option(span.place, _paraphrases([one for one in best if one.score >= SURE])) for span, best in found]
+    alone = [Option(span.place._replace(alone=True), _paraphrases(best)) for span, best in found]
+    return [option for option in sure if option.paraphrases] or alone
 
 
 def _paraphrases(best: Sequence[Scored]) -> list[Paraphrase]:

@@ -10,6 +10,8 @@ WINDOW = 12
 # And never for more characters than this, whatever its words are like.
 MOST_CHARACTERS = 100
 _MARKUP = re.compile(r"</?[a-zA-Z][^<>]*>")
+# Hashtags before or after a post are no part of its sentence.
+_LEADING_HASHTAGS, _TRAILING_HASHTAGS = re.compile(r"^(#[^\W\d]+\s+)+"), re.compile(r"(\s+#[^\W\d]+)+\s*$")
 
 
 class Gap(NamedTuple):
@@ -42,6 +44,7 @@ def in_case_of(original: str, paraphrase: str, known: Language) -> str:
 def gap_at(text: str, start: int, end: int, known: Language) -> Gap:
     before, after = text[max(start - MOST_CHARACTERS, 0) : start], text[end : end + MOST_CHARACTERS]
     before, after = _MARKUP.sub("", before), _MARKUP.sub("", after)
+    before, after = _LEADING_HASHTAGS.sub("", before), _TRAILING_HASHTAGS.sub("", after)
     return narrowed(Gap(before, text[start:end], after), known, WINDOW)
 
 

@@ -14,17 +14,16 @@ from ppdb import tags
 from ppdb.batching import batches
 from ppdb.lang import language
 from ppdb.network import Features, read_network
-from ppdb.query.context.close_look import close_features
+from ppdb.query.context.close_look import close_features, read_probes, states_of
 from ppdb.query.context.gaps import Gap
 from ppdb.query.context.listing import as_far_as_known, listing_features, term_features
 from ppdb.query.context.predictions import Prediction, predict, prediction_features
 from ppdb.query.context.proposals import proposals
 from ppdb.query.context.wording import neighbours, wording_features
 from ppdb.query.lookup.database import Database, stores_of
-from ppdb.records import SENTENCE_MODEL, SENTENCE_MODEL_LAYER, EncoderSettings
 
 if TYPE_CHECKING:
-    from ppdb.neural.encoder import Encoder
+    from ppdb.neural.entailment import EntailmentModel
     from ppdb.neural.masked import MaskedModel
 
 GLANCE, CLOSE = "glance", "close"
@@ -36,8 +35,8 @@ ANY = "any"
 LIKELY = 0.5
 # However few are wanted, this many get the close look.
 LEAST_CLOSE = 5
-# A candidate whose glance is further than this below the lowest wanted score is not looked at closely.
-_MOST_GAIN = 0.15
+# The close look seldom multiplies a candidate's odds by more than this. Of those that it puts above 0.5, it does for 2%.
+_MOST_GAIN = 4.5
 # The whole vocabulary's scores are held for this many spans at once.
 _BATCH_GAPS = 24
 
@@ -75,7 +74,7 @@ class Scorer:
     def __init__(self, db: Database, device: str = "auto", model: str | None = None) -> None:
         self._stores, self._device, self._name = stores_of(db), device, model
         self._models: dict[str, MaskedModel] = {}
-        self._encoder: Encoder | None = None
+        self._entailment: dict[str, EntailmentModel] = {}
         self._loading = threading.Lock()
 
     def model(self, lang: str) -> "MaskedModel":
@@ -87,13 +86,14 @@ class Scorer:
                 self._models[name] = MaskedModel(name, self._device)
             return self._models[name]
 
-    def encoder(self) -> "Encoder":
-        from ppdb.neural.encoder import Encoder
+    def entailment_model(self, lang: str) -> "EntailmentModel":
+        from ppdb.neural.entailment import shared_model
 
+        name = language(lang).entailment_model
         with self._loading:
-            if not self._encoder:
-                self._encoder = Encoder(EncoderSettings(SENTENCE_MODEL, SENTENCE_MODEL_LAYER, self._device))
-            return self._encoder
+            if name not in self._entailment:
+                self._entailment[name] = shared_model(name, self._device, "auto")
+            return self._entailment[name]
 
     def best(self, lang: str, requests: Sequence[Request], floor: float = 0.0) -> list[list[Scored]]:
         """Each request's best candidates that reach `floor`, best first."""
@@ -117,9 +117,11 @@ class Scorer:
             return []
         scores = self.scores(lang, GLANCE, glance.features)
         asked = sorted(set(glance.asked), key=lambda at: (-scores[at], at))[: max(request.wanted, LEAST_CLOSE)]
-        least = max(scores[asked], default=0) - _MOST_GAIN
-        proposed = [at for at in glance.proposed if request.proposes and scores[at] >= least]
-        return [at for at in asked + proposed if scores[at] >= floor - _MOST_GAIN]
+        # The most that the close look is likely to give each.
+        hoped = _MOST_GAIN * scores / (_MOST_GAIN * scores + 1 - scores)
+        best_asked = max(scores[asked], default=0)
+        proposed = [at for at in glance.proposed if request.proposes and hoped[at] >= best_asked]
+        return [at for at in asked + proposed if hoped[at] >= floor]
 
     def scores(self, lang: str, look: str, features: Features) -> np.ndarray:
         known = language(lang)
@@ -165,9 +167,13 @@ class Scorer:
         if not shortlists:
             return []
         asked = [(glance.gap, [glance.texts[at] for at in places]) for glance, places in shortlists]
+        model = self.entailment_model(lang)
+        close = close_features(states_of(model, language(lang), asked), read_probes(model.name))
+        ends = np.cumsum([len(places) for _, places in shortlists])
         return [
-            {name: values[places] for name, values in glance.features.items()} | close
-            for (glance, places), close in zip(shortlists, close_features(self.encoder(), language(lang), asked))
+            {name: values[places] for name, values in glance.features.items()}
+            | {name: values[end - len(places) : end] for name, values in close.items()}
+            for (glance, places), end in zip(shortlists, ends)
         ]
 
 

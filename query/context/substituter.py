@@ -13,13 +13,15 @@ from ppdb.lang.records import Place
 from ppdb.public import public
 from ppdb.query.context.commonest import known_stretches
 from ppdb.query.context.gaps import Gap, gap_at, in_case_of
-from ppdb.query.context.scorer import LIKELY, Request, Scored, Scorer
+from ppdb.query.context.scorer import Request, Scored, Scorer
 from ppdb.query.context.untouched import untouched
 from ppdb.query.lookup import entries
 from ppdb.query.lookup.database import Database, stores_of
 from ppdb.query.lookup.entries import Filters
 from ppdb.records import Detail, Paraphrase, Substitution
 
+# The score from which a substitute is shown by default. About three in four first answers are then right.
+SHOWN = 0.6
 _BATCH_SENTENCES, _BATCH_SPANS = 32, 64
 
 
@@ -67,7 +69,7 @@ class Substituter:
             sentence: Any text. A long one is read around each span.
             k: The most substitutes for a span.
             lang: The sentence's language. By default its script decides.
-            filters: Those of a lookup, except that `min_score` is of the score in the sentence, and is 0.5 by default.
+            filters: Those of a lookup, except that `min_score` is of the score in the sentence, and is 0.6 by default.
 
         >>> (span,) = ppdb.Substituter(db).substitute("She parked the car outside.")
         >>> span.start, span.end, span.substitutes[0].text
@@ -87,7 +89,7 @@ class Substituter:
         if isinstance(sentences, str):
             raise InputError("substitute_many takes several sentences; give a list, or call substitute")
         given, stores = filters.pop("min_score", None), stores_of(self._db)
-        floor = LIKELY if given is None else given
+        floor = SHOWN if given is None else given
         for batch in batches(sentences, _BATCH_SENTENCES):
             if not all(isinstance(text, str) for text in batch):
                 raise InputError("a sentence must be a string; decode or convert it first")

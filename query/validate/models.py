@@ -37,10 +37,9 @@ class Models:
     def infer(self, model: str, pairs: Sequence[tuple[str, str]]) -> list["Inference"]:
         """What an entailment model makes of each premise and hypothesis."""
         extras.require("neural", "validating")
-        from ppdb.neural.devices import EXCLUSIVE
-        from ppdb.neural.entailment import EntailmentModel
+        from ppdb.neural.entailment import shared_model
 
-        with EXCLUSIVE:
-            if model not in self._entailment:
-                self._entailment[model] = EntailmentModel(model, self._device)
+        if model not in self._entailment:
+            # The probes were fitted on states in float32.
+            self._entailment[model] = shared_model(model, self._device, "float32")
         return self._entailment[model].infer(pairs)

@@ -153,7 +153,7 @@ def test_the_packed_pass_agrees_with_hugging_faces(tiny):
     pairs = [("a big car", "a car"), ("car", "auto"), ("the town " * 20, "city"), ("cat", "dogs"), ("a", "b")]
     plain = transformers.AutoModelForSequenceClassification.from_pretrained(tiny).eval()
     tokenizer = transformers.AutoTokenizer.from_pretrained(tiny)
-    for pair, found in zip(pairs, EntailmentModel(tiny, "cpu").infer(pairs)):
+    for pair, found in zip(pairs, EntailmentModel(tiny, "cpu", "float32").infer(pairs)):
         ids = tokenizer(*pair, truncation=True, max_length=32, return_tensors="pt")["input_ids"]
         with torch.inference_mode():
             logits = plain(ids).logits[0]
@@ -168,7 +168,7 @@ class NotCached:
 
 
 def test_only_a_download_is_announced_with_its_size(tiny, capsys):
-    EntailmentModel(tiny, "cpu")
+    EntailmentModel(tiny, "cpu", "float32")
     assert capsys.readouterr() == ("", "")
     checkpoints.pretrained(NotCached, MULTILINGUAL)
     checkpoints.pretrained(NotCached, "someone/model")
