@@ -2,7 +2,7 @@
 
 python -m benchmarks.classifiers DATABASE [--mode MODE]... [--seeds N]
 
-nlpaug's WordNet augmenter runs with its own defaults, and is for English alone. It needs NLTK's wordnet and tagger data.
+nlpaug's WordNet augmenter has its own defaults, and is for English alone. It needs NLTK's wordnet and tagger data.
 """
 
 import random

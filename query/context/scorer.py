@@ -35,7 +35,7 @@ ANY = "any"
 LIKELY = 0.5
 # However few are wanted, this many get the close look.
 LEAST_CLOSE = 5
-# The close look seldom multiplies a candidate's odds by more than this. Of those that it puts above 0.5, it does for 2%.
+# The close look seldom multiplies a candidate's odds by more than this: for 2% of those that it puts above 0.5.
 _MOST_GAIN = 4.5
 # The whole vocabulary's scores are held for this many spans at once.
 _BATCH_GAPS = 24
