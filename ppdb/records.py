@@ -1,5 +1,6 @@
 """The plain records that cross between the layers."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 from ppdb.public import public
@@ -45,12 +46,22 @@ class Detail(NamedTuple):
     is_lemma: bool = False
 
 
-@public
-class Sense(NamedTuple):
-    """Paraphrases for one sense of a phrase, and the translations that tell it from the other senses."""
-
+class _SenseFields(NamedTuple):
     pivots: tuple[str, ...]
     paraphrases: list[Detail]
+
+
+@public
+class Sense(_SenseFields):
+    """Paraphrases for one sense of a phrase, and the translations that tell it from the other senses.
+
+    `name` tells it from them in the phrase's own language. It isn't a field, so a sense unpacks and compares as a pair.
+    """
+
+    @cached_property
+    def name(self) -> str:
+        """A lookup sets this. Any other sense, such as one from an earlier release's pickle, has this default."""
+        return self.paraphrases[0].text if self.paraphrases else ""
 
 
 @public
