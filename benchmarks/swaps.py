@@ -1,8 +1,11 @@
 """Measure how often each pair of the swap tables is right in real sentences, and write swap_precision.tsv.
 
+python -m benchmarks.swaps gaps DATABASE > PHRASES.txt
 python -m benchmarks.swaps draw DATABASE LANG SHEET.txt --uses 4
 python -m benchmarks.swaps keep SHEET.txt
 python -m benchmarks.swaps fit
+
+`gaps` lists the phrases from which new rows of the English table are chosen.
 
 A line of a sheet is a number, a pair, and some sentences with the edit marked. A judge answers in SHEET.answers with
 the number and a letter for each sentence, as in `7 YYNY`: Y as in context/RUBRIC.md, and N for its M or G.
@@ -13,7 +16,7 @@ held out. A pair with no label gets the prior's mean. Run `fit` after any change
 import random
 import re
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import cache
 from itertools import chain, islice, zip_longest
 from pathlib import Path
@@ -63,13 +66,14 @@ COLUMNS = (*Pair._fields, *Use._fields, "label")
 
 @cache
 def texts(lang, held_out=False):
-    """For each file, a shuffled sample of its sentences by line number. Equal sentences fall on the same side."""
-    tested = {text for one in TEST for text in sentences(one.file, one.column) if "news" in one.file}
+    """For each file, a shuffled sample of its sentences by line number. A sentence is in one file and one side only."""
+    taken = {text for one in TEST for text in sentences(one.file, one.column) if "news" in one.file}
     found = {}
     for source in (one for one in TRAINING if one.lang == lang):
         lines = sentences(source.file, source.column)
         numbers = random.Random(source.file).sample(range(len(lines)), min(len(lines), _LINES))
-        first = {lines[n]: n + 1 for n in numbers if lines[n] not in tested}
+        first = {lines[n]: n + 1 for n in numbers if lines[n] not in taken}
+        taken.update(first)
         found[source.file] = {n: text for text, n in first.items() if (zlib.crc32(text.encode()) % 5 == 0) == held_out}
     return found
 
@@ -128,6 +132,30 @@ def _shown(lang, use):
 @click.group(help=__doc__)
 def main():
     pass
+
+
+def _phrases(text):
+    """Its runs of one to three words, with no capital but the sentence's first."""
+    words = (text[:1].lower() + text[1:]).replace(",", " ,").replace(".", " .").split()
+    runs = (" ".join(words[n : n + length]) for length in (1, 2, 3) for n in range(len(words)))
+    return {run for run in runs if re.fullmatch("[a-z' -]+", run)}
+
+
+@main.command()
+@click.argument("db", type=ppdb.open)
+@click.option("--sentences", "size", default=2000, help="How many sentences of each file to rewrite.")
+@click.option("--phrases", "wanted", default=1500, help="How many phrases to list.")
+def gaps(db, size, wanted):
+    """List the commonest phrases of the English sentences that get no edit, with their counts and paraphrases."""
+    counts, augmenter = Counter(), ppdb.Augmenter(db, lang="en")
+    for file, found in texts("en").items():
+        rewrites = [first for first, *_ in augmenter.rewrite_many(list(found.values())[:size])]
+        unchanged = [one.text for one in rewrites if not one.edits]
+        click.echo(f"{file}: {1 - len(unchanged) / len(rewrites):.0%} changed", err=True)
+        counts.update(phrase for text in unchanged for phrase in sorted(_phrases(text)))
+    lists = ((phrase, count, db.paraphrases(phrase, 4, "en")) for phrase, count in counts.most_common())
+    for phrase, count, listed in islice((one for one in lists if one[2]), wanted):
+        click.echo(f"{phrase}\t{count}\t{','.join(one.text for one in listed)}")
 
 
 @main.command()

@@ -38,6 +38,7 @@ _VERBS = word_set("said says told came comes went goes gave took made got left l
 _BASE_SUBJECTS = word_set("i you we they")
 _SINGULAR_SUBJECTS = word_set("he she it who which that this everyone nobody someone")
 _ADVERBS = word_set("not never just already always often also ever still")
+_BEFORE_ADJECTIVE = _ADVERBS | word_set("as but yet")
 _BEFORE_BASE = BASE_CUES | word_set("do does did cannot let")
 
 
@@ -107,6 +108,7 @@ def _classes(written: list[str], n: int) -> set[str]:
         "<wh>": word in _WH,
         "<number>": number,
         "<ing>": word.endswith("ing") and not word.endswith("thing"),
+        "<inflected>": word.endswith(("s", "ed")),
         "<word>": not (word in GRAMMAR or word in NEGATIONS or name or number or negated or subject),
         "n't": negated,
         "'ll": word.endswith("'ll"),
@@ -125,6 +127,7 @@ def _is_kind(swap: Swap, form: int, setting: Setting, clause: list[str]) -> bool
         return bool(opens and ends)
     if swap.kind == "adjective":
         opens = modified or bool(before & {"<be>", "<subject>", "not", "that", *DEGREE, *_LINKING, *PARTICLES})
+        opens = opens or any(word in _BEFORE_ADJECTIVE or word.endswith("ly") for word in before)
         return (opens or "^" in swap.conditions) and ("+" in swap.conditions or not after & PARTICLES)
     if swap.kind == "verb":
         if not _is_tense(swap.phrase, form, clause):
