@@ -1,0 +1,1 @@
+"""`ppdb serve`: a JSON API and a page."""
