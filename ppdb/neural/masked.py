@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate, chain, groupby
 from typing import Any
+from weakref import WeakValueDictionary
 
 import numpy as np
 import torch
@@ -164,3 +165,13 @@ class MaskedModel:
                 output = self._layers(input_ids=torch.tensor(list(same), device=self.device))
             states.append(output.last_hidden_state.flatten(0, 1))
         return torch.cat(states)
+
+
+_LOADED: WeakValueDictionary[tuple[str, str], MaskedModel] = WeakValueDictionary()
+
+
+def shared_model(name: str, device: str) -> MaskedModel:
+    """The one that is in use already, if there is one."""
+    key = name, devices.choose_device(device)
+    with devices.EXCLUSIVE:
+        return _LOADED.get(key) or _LOADED.setdefault(key, MaskedModel(*key))
