@@ -25,6 +25,8 @@ MAX_TABLES = 256
 KINDS = ("entries", "details", "examples", "sentences")
 # A database with a cut has this kind too.
 OPPOSITES = "opposites"
+# A language that was amended has these two.
+CORRECTIONS, ORIGINALS = "corrections", "originals"
 META_TABLE, META_KEY = b"meta", b"ppdb"
 
 # py-lmdb refuses a second open of one file in a process, so readers share a store. A file is immutable and
@@ -69,8 +71,10 @@ def table_name(kind: str, lang: str) -> bytes:
     return f"{kind}/{lang}".encode()
 
 
-def kinds_in(meta: dict[str, Any]) -> tuple[str, ...]:
-    return (*KINDS, OPPOSITES) if meta.get("cut") else KINDS
+def kinds_in(meta: dict[str, Any], lang: str) -> tuple[str, ...]:
+    kinds = (*KINDS, OPPOSITES) if meta.get("cut") else KINDS
+    is_amended = lang in meta.get(CORRECTIONS, {}).get("languages", ())
+    return (*kinds, CORRECTIONS, ORIGINALS) if is_amended else kinds
 
 
 class _Reader(threading.local):
@@ -107,7 +111,7 @@ class Store:
             self.tables = {
                 (kind, lang): self._open_table(table_name(kind, lang))
                 for lang in self.meta["languages"]
-                for kind in kinds_in(self.meta)
+                for kind in kinds_in(self.meta, lang)
             }
             self._reader = _Reader(self.env)
         except BaseException as error:

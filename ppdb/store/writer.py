@@ -88,7 +88,8 @@ def write_store(path: Path, meta: dict[str, Any], languages: dict[str, Contents]
             options: dict[str, Any] = {"subdir": False, "lock": False, "sync": False, "mode": 0o666, "lib_version": 0}
             with lmdb.open(str(scratch), max_dbs=MAX_TABLES, **options) as env:
                 sizes = {
-                    lang: _write_language(env, lang, contents, kinds_in(meta)) for lang, contents in languages.items()
+                    lang: _write_language(env, lang, contents, kinds_in(meta, lang))
+                    for lang, contents in languages.items()
                 }
                 meta = {**meta, "format": FORMAT, "languages": sizes}
                 _append(env, META_TABLE, [(META_KEY, msgpack.packb(meta))])

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from ppdb.errors import DatabaseError, InputError
 from ppdb.io.files import StrPath
 from ppdb.lang import by_script, key, language
+from ppdb.store.corrections import Corrections
 from ppdb.store.reader import OPPOSITES, Store, open_store
 from ppdb.text import CLOSING_MARKS, MAX_QUERY, OPENING_MARKS, language_code
 
@@ -56,8 +57,10 @@ class Stores:
         # The languages that their script tells apart, and the rest.
         self.with_own_script = [lang for lang in self.by_language if language(lang).own_script]
         self.others = [lang for lang in self.by_language if lang not in self.with_own_script]
+        self._corrections = {lang: Corrections(store, lang) for lang, store in self.by_language.items()}
 
     def close(self) -> None:
+        self._corrections.clear()
         self.by_language.clear()
 
     def check_open(self) -> None:
@@ -80,6 +83,9 @@ class Stores:
 
     def meta(self, lang: str) -> dict[str, Any]:
         return self.store(lang).meta
+
+    def corrections(self, lang: str) -> Corrections:
+        return self._corrections[self.held(lang)]
 
     def has_senses_and_frequencies(self, lang: str) -> bool:
         meta = self.by_language[lang].meta

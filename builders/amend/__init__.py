@@ -1,0 +1,1 @@
+"""Putting a user's pairs into a finished database, and taking others out."""
