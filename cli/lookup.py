@@ -18,8 +18,9 @@ from ppdb.io.files import STDIN
 from ppdb.io.lines import read_lines
 from ppdb.query.entailment import missing_labels
 from ppdb.query.lookup.database import Database, stores_of
+from ppdb.query.lookup.senses import named_senses
 from ppdb.query.validate.requests import check_context, check_has_context
-from ppdb.records import Detail
+from ppdb.records import Detail, Sense
 from ppdb.text import check_query, clean, fold_without_spaces
 
 
@@ -34,7 +35,7 @@ from ppdb.text import check_query, clean, fold_without_spaces
 )
 @click.option("--pos", type=click.Choice(list(tags.PARTS_OF_SPEECH)), help="Only this part of speech.")
 @options.simpler
-@click.option("--senses", is_flag=True, help="Group the list by sense, and name each group by its pivots.")
+@click.option("--senses", is_flag=True, help="Group the list by sense, and name each group.")
 @options.all_registers
 @options.entailment
 @options.context
@@ -72,7 +73,7 @@ def query_command(
         extras.require("neural", "--context")
         check_context(database, _argument(words), context, filters["lang"], at)
     finder = _Finder(database, filters, context, at, validate, device, model)
-    layout = Layout(style, is_titled=not words, shows_verdicts=validate, shows_senses=senses, is_one_line=one_line)
+    layout = Layout(style, is_titled=not words, shows_verdicts=validate, is_one_line=one_line)
     lacks_labels = functools.cache(lambda lang: _lacks_labels(database, lang))
     named = set[str]()
     several = db is None and not catalog.configured_path() and len(catalog.databases()) > 1
@@ -89,10 +90,10 @@ def query_command(
             if words:
                 raise
             note(f"warning: standard input, line {number}: {error}")
-            write_answers(phrase, lang, [], layout, str(error))
+            write_answers(phrase, lang, [], layout, error=str(error))
             sys.stdout.flush()
             continue
-        write_answers(phrase, lang, found, layout)
+        write_answers(phrase, lang, found, layout, _senses(database, phrase, lang, found) if senses else ())
         is_explained = not found and filters["entailment"] and lacks_labels(lang)
         if not is_explained and (words or style == "table" and phrase.strip()):
             if sentence is None and (held := _held_back(database, phrase, lang, len(found), filters)):
@@ -172,6 +173,11 @@ class _Finder:
             return list(map(Answer, found))
         pairs = [(phrase, item.text) for item in found]
         return list(map(Answer, found, self._validator().validate_many(pairs, lang=self._filters["lang"])))
+
+
+def _senses(database: Database, phrase: str, lang: str, found: list[Answer]) -> list[Sense]:
+    stores = stores_of(database)
+    return named_senses(stores, stores.find(phrase, lang), [one.item for one in found])
 
 
 def _unlisted(text: str) -> Detail:
