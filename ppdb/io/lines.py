@@ -18,6 +18,8 @@ MAX_LINE = 1 << 22
 SURROGATE = re.compile("[\ud800-\udfff]")
 
 _KANA = re.compile("[\u3041-\u30fa]")
+# A LibreOffice thesaurus names its encoding on the line above its first headword.
+_THESAURUS_ENCODING = re.compile(rb"(?i:microsoft-)?((?i:ISO|KOI|CP|WINDOWS)[\w-]+) *\r?\n[^|\n]*\|\d+ *\r?\n")
 _ANY_ENCODING = "convert it to UTF-8, or name its encoding with --encoding (such as cp932, euc-jp, cp1252)"
 
 
@@ -76,6 +78,8 @@ def _encoding(path: StrPath, head: bytes, given: str | None) -> str:
         return "utf-8"
     if given is None and head.count(0) > 2 + len(head) // 20:
         raise InputError(f"{label(path)} is binary, or UTF-16 without a byte order mark; {_ANY_ENCODING}")
+    if given is None and (named := _THESAURUS_ENCODING.match(head)):
+        given = named[1].decode()
     try:
         "a".encode(given or "utf-8")
     except (LookupError, ValueError):
