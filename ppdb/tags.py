@@ -21,6 +21,8 @@ REGISTERS = {"archaic": ARCHAIC, "vulgar": VULGAR, "derogatory": DEROGATORY}
 _LABELS = ("Equivalence", "ForwardEntailment", "ReverseEntailment", "Exclusion", "OtherRelated", "Independent")
 ENTAILMENTS = {name: number << 8 for number, name in enumerate(_LABELS, 1)}
 ENTAILMENT, EQUIVALENCE, EXCLUSION = 7 << 8, ENTAILMENTS["Equivalence"], ENTAILMENTS["Exclusion"]
+# The relation that each label names, in plain words.
+RELATIONS = dict(zip(_LABELS, ("same", "more general", "more specific", "opposite", "related", "unrelated")))
 ANY_POS, ANY_REGISTER = sum(PARTS_OF_SPEECH.values()), sum(REGISTERS.values())
 
 

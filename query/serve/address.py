@@ -17,7 +17,7 @@ def listen(host: str, port: int) -> socket.socket:
     try:
         # IPv4 comes first, since "localhost" may name an IPv6 address that the machine doesn't have.
         family, *_, address = min(socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM))
-        return socket.create_server(address[:2], family=family)
+        listening = socket.create_server(address[:2], family=family)
     except (OSError, UnicodeError) as error:
         number = getattr(error, "errno", None)
         if number == errno.EADDRINUSE:
@@ -27,6 +27,9 @@ def listen(host: str, port: int) -> socket.socket:
         else:
             cause, remedy = f"cannot listen on {host!r} ({summary(error)})", "give --host an address of this machine"
         raise ResourceError(f"{cause}; {remedy}") from None
+    # asyncio sets this only on sockets of its own. Without it an answer's body waits 40 ms behind its headers.
+    listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listening
 
 
 class Address:
