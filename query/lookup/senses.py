@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from difflib import get_close_matches
 from math import log
 
 from ppdb.query.lookup import entries
@@ -37,6 +36,8 @@ def named_senses(
 
 def _name(stores: Stores, found: Found, shown: list[Detail], stored: list[Detail]) -> str:
     """The two most telling paraphrases, since each narrows the other's meaning. Those that are shown come first."""
+    from difflib import get_close_matches
+
     shown_texts = {item.text for item in shown}
     of_this_sense = {found.key, *shown_texts, *(item.text for item in stored)}
 

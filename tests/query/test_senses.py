@@ -33,7 +33,7 @@ def _more_cars():
     }
 
 
-def test_a_list_is_grouped_and_named_by_its_pivots(path):
+def test_a_list_is_grouped_by_its_pivots(path):
     senses = ppdb.open(path).senses("bank")
     assert {sense.pivots: {item.text for item in sense.paraphrases} for sense in senses} == {
         ("銀行",): {"lender", "depository"},
