@@ -10,8 +10,9 @@ from ppdb.cli import options
 from ppdb.cli.output import note, write_json
 from ppdb.cli.paths import INPUT
 from ppdb.io.files import STDIN
+from ppdb.io.own_lists import read_added, read_blocked
 from ppdb.query.augment.files.forms import STYLES
-from ppdb.query.augment.files.own_lists import read_pairs, read_protected
+from ppdb.query.augment.files.protected import read_protected
 from ppdb.query.augment.files.records import Example, Request
 from ppdb.query.augment.files.rewriting import rewrite_file
 
@@ -42,9 +43,17 @@ _SHARE = click.FloatRange(0, 1)
     help="Leave alone what a regular expression matches, or a file's phrases and /patterns/, one a line; repeatable.",
 )
 @click.option(
-    "--block", type=INPUT, metavar="FILE", help="Pairs never to use: a phrase, a tab and a paraphrase a line."
+    "--block",
+    type=INPUT,
+    metavar="FILE",
+    help="Pairs never to use, either way, and phrases never to put in; one a line.",
 )
-@click.option("--add", type=INPUT, metavar="FILE", help="Your own pairs, in the same form.")
+@click.option(
+    "--add",
+    type=INPUT,
+    metavar="FILE",
+    help="Your own pairs: a phrase, a tab and its paraphrases, or any synonym list.",
+)
 @click.option("--contextual", is_flag=True, help="Have a language model choose each edit in its sentence.")
 @click.option("--validate", is_flag=True, help="Keep only the edits that the model supports.")
 @options.lang
@@ -73,10 +82,12 @@ def augment_command(
     It may be plain text, a table, JSON, CoNLL or Rasa's YAML. Labels stay, and offsets move with the text.
     """
     own: dict[str, list[str]] = {}
-    for phrase, paraphrase in read_pairs(add, encoding):
-        own.setdefault(phrase, []).append(paraphrase)
+    for pair in read_added(add, encoding, replacing=True) if add else ():
+        own.setdefault(pair.phrase, []).append(pair.paraphrase)
+    pairs, phrases = read_blocked(block, encoding) if block else ([], [])
+    blocked: list[tuple[str, str] | str] = [*phrases, *((pair.phrase, pair.paraphrase) for pair in pairs)]
     protected = [one for given in protect for one in read_protected(given, encoding)]
-    augmenter = ppdb.Augmenter(ppdb.open(db), protect=protected, block=read_pairs(block, encoding), add=own, **settings)
+    augmenter = ppdb.Augmenter(ppdb.open(db), protect=protected, block=blocked, add=own, **settings)
     is_typed = path == STDIN and bool(sys.stdin and sys.stdin.isatty())
     if is_typed and not (style or field):
         # One typed line is too little to tell a format by.

@@ -14,6 +14,7 @@ from ppdb.errors import InputError
 from ppdb.lang import language
 from ppdb.public import public
 from ppdb.query.augment import old_pickles
+from ppdb.query.augment.blocklist import Blocklist
 from ppdb.query.augment.choice import Chooser, Sentence
 from ppdb.query.augment.editing import Edit, Option, Passage, Rewritten, Span, applied, draw
 from ppdb.query.augment.protection import Protected, Protection, in_fixed_order
@@ -41,7 +42,7 @@ class Augmenter:
             `contextual` it is of the score in the sentence.
         lang: The sentences' language. By default each one's script decides.
         protect: Phrases, and compiled regular expressions, to leave alone.
-        block: Pairs of a phrase and a paraphrase never to use.
+        block: Pairs of a phrase and a paraphrase never to use, and phrases never to put in.
         add: Your own paraphrases for each phrase.
         validate: The context scorer must support each edit in its sentence. It needs the neural extra.
         contextual: The context scorer chooses the edits, from all the database's lists. It needs that extra too.
@@ -62,7 +63,7 @@ class Augmenter:
         min_score: float | None = None,
         lang: str | None = None,
         protect: Protected | Iterable[Protected] = (),
-        block: Iterable[tuple[str, str]] = (),
+        block: str | Iterable[tuple[str, str] | str] = (),
         add: Mapping[str, Sequence[str]] | None = None,
         validate: bool = False,
         contextual: bool = False,
@@ -72,7 +73,9 @@ class Augmenter:
         if not (0 <= rate <= 1 and 0 <= (min_score or 0) <= 1):
             raise InputError("the rate or the minimum score is out of range; give each between 0 and 1")
         protect = in_fixed_order(protect)
-        block = sorted((phrase, paraphrase) for phrase, paraphrase in block)
+        blocked = [block] if isinstance(block, str) else list(block)
+        blocked_phrases = sorted(one for one in blocked if isinstance(one, str))
+        blocked_pairs = sorted(_pair(one) for one in blocked if not isinstance(one, str))
         add = {phrase: [texts] if isinstance(texts, str) else list(texts) for phrase, texts in (add or {}).items()}
         # All that a pickle holds. It must not vary between processes, or a `datasets` fingerprint would.
         self._arguments = {
@@ -82,7 +85,7 @@ class Augmenter:
             "min_score": min_score,
             "lang": lang,
             "protect": protect,
-            "block": block,
+            "block": [*blocked_pairs, *blocked_phrases],
             "add": add,
             "validate": validate,
             "contextual": contextual,
@@ -94,7 +97,7 @@ class Augmenter:
         self._rate = rate
         self._lang = stores_of(db).held(lang) if lang else None
         self._protection = Protection(protect)
-        self._chooser = Chooser(db, min_score, block, add)
+        self._chooser = Chooser(db, min_score, Blocklist(db, blocked_pairs, blocked_phrases), add)
         self._validate, self._contextual = validate, contextual
         self._device, self._model = device, model
         if contextual:
@@ -248,6 +251,14 @@ def rewrite_passages(
         sentences = [augmenter._sentence(passage, augmenter._language(passage.text)) for passage in batch]
         for sentence, options in zip(sentences, augmenter._options(sentences)):
             yield augmenter._copies(sentence, options, epoch, n, distinct)
+
+
+def _pair(given: tuple[str, str]) -> tuple[str, str]:
+    try:
+        phrase, paraphrase = given
+    except (TypeError, ValueError):
+        raise InputError(f"{given!r} is not a pair; give block a list of (phrase, paraphrase), or of phrases") from None
+    return phrase, paraphrase
 
 
 def _passages(texts: Iterable[str], keep: Iterable[Iterable[Span]] | None) -> Iterator[Passage]:

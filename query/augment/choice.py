@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 from ppdb import tags
 from ppdb.lang import Language, key, language, wordlists
 from ppdb.lang.records import Place
 from ppdb.lang.swaps import PRECISION_TABLE
-from ppdb.query.augment.editing import Edit, Option, edits_for
+from ppdb.query.augment.blocklist import Blocklist
+from ppdb.query.augment.editing import Edit, Option, Span, edits_for
 from ppdb.query.augment.phrases import Phrases
 from ppdb.query.context.commonest import known_stretches
+from ppdb.query.context.untouched import untouched
 from ppdb.query.lookup import entries
 from ppdb.query.lookup.database import Database, stores_of
 from ppdb.records import Detail, Paraphrase
@@ -63,31 +64,45 @@ class Sentence(NamedTuple):
 
 class Chooser:
     def __init__(
-        self, db: Database, min_score: float | None, block: Iterable[tuple[str, str]], add: Mapping[str, Sequence[str]]
+        self, db: Database, min_score: float | None, block: Blocklist, add: Mapping[str, Sequence[str]]
     ) -> None:
         self.db, self.min_score = db, min_score
-        self.blocked = [(clean(a), clean(b)) for a, b in block]
+        self._blocklist = block
         self.added: dict[str, list[str]] = {}
         for phrase, texts in add.items():
             self.added.setdefault(fold_without_spaces(phrase), []).extend(filter(None, map(clean, texts)))
         self._own_phrases = Phrases(add)
 
-    @cached_property
-    def _blocked_keys(self) -> dict[str, set[tuple[str, str]]]:
-        """The blocked pairs as each language spells its keys."""
-        return {lang: {_pair_key(a, b, lang) for a, b in self.blocked} for lang in self.db.languages}
-
     def own_options(self, sentence: Sentence) -> list[Option]:
-        """The user's own paraphrases have a score of 1, and pass no check but the block list."""
+        """The user's own paraphrases, from `add` or amended into the database, pass no check but the block list."""
         known = language(sentence.lang)
+        found = self._amended(sentence)
+        for start, end, phrase in self._own_phrases.find(sentence.text, known):
+            given = [Paraphrase(text, 1.0) for text in self.added[fold_without_spaces(phrase)]]
+            found[start, end] = given + [item for item in found.get((start, end), ()) if item not in given]
         listed: dict[Place, list[Paraphrase]] = {}
         reached = 0
-        for start, end, phrase in self._own_phrases.find(sentence.text, known):
+        for start, end in sorted(found, key=lambda span: (span[0], -span[1])):
             if start >= reached and known.is_whole(sentence.text, start, end):
-                texts = self.added[fold_without_spaces(phrase)]
-                listed[Place(start, end, vetted=True)] = [Paraphrase(text, 1.0) for text in texts]
+                listed[Place(start, end, vetted=True)] = found[start, end]
                 reached = end
         return self._options(sentence, listed, lambda phrase, lang, place: listed[place])
+
+    def _amended(self, sentence: Sentence) -> dict[Span, list[Paraphrase]]:
+        """What `ppdb amend` added for the sentence's phrases, in the form that each has there."""
+        stores, lang = stores_of(self.db), sentence.lang
+        corrections = stores.corrections(lang)
+        if not corrections:
+            return {}
+        found = {}
+        markup = untouched(sentence.text)
+        for start, end, phrase in self.db.find(sentence.text, lang):
+            if corrections.of_key(phrase) and markup.isdisjoint(range(start, end)):
+                listed = entries.details(stores, stores.find(phrase, lang), None, min_score=0)
+                added = [item for item in listed if corrections.is_added(phrase, stores.key(item.text, lang))]
+                if fitting := [Paraphrase(item.text, item.score) for item in added if not item.is_lemma]:
+                    found[start, end] = fitting
+        return found
 
     def listed_options(self, sentence: Sentence) -> list[Option]:
         text, known = sentence.text, language(sentence.lang)
@@ -119,14 +134,14 @@ class Chooser:
         for place in filter(sentence.is_free, places):
             phrase = sentence.text[place.start : place.end]
             offered = offer(phrase, sentence.lang, place)
-            listed = [item for item in offered if not self._is_blocked(phrase, item.text, sentence.lang)]
+            listed = [item for item in offered if not self._blocklist.has(phrase, item.text, sentence.lang)]
             if listed:
                 options.append(Option(place, listed))
         return options
 
     def is_allowed(self, phrase: str, lang: str, item: Detail) -> bool:
         """Whether a paraphrase may be put to the context scorer."""
-        return _is_plain(item, phrase, lang) and not self._is_blocked(phrase, item.text, lang)
+        return _is_plain(item, phrase, lang) and not self._blocklist.has(phrase, item.text, lang)
 
     def outside_terms(self, sentence: Sentence, places: Sequence[Place]) -> list[Place]:
         """The places that are no part of a longer one which a dictionary has: not "order" in "in order to"."""
@@ -135,9 +150,6 @@ class Chooser:
 
     def _is_term(self, phrase: str, lang: str) -> bool:
         return any(item.dictionary for item in self.db.details(phrase, 3, lang, min_score=0))
-
-    def _is_blocked(self, phrase: str, paraphrase: str, lang: str) -> bool:
-        return _pair_key(phrase, paraphrase, lang) in self._blocked_keys[lang]
 
     def _is_compound(self, phrase: str, lang: str) -> bool:
         """Whether a dictionary has these content words as one term, which means more than its parts: "soft drink"."""
@@ -192,10 +204,6 @@ class Chooser:
         texts, _, _, weight = stores_of(self.db).find(paraphrase, lang).entry
         in_use = weight >= min(phrase_weight, 3)
         return in_use and (not texts or phrase in (key(text, lang) for text in texts[:_RETURN_RANK]))
-
-
-def _pair_key(phrase: str, paraphrase: str, lang: str) -> tuple[str, str]:
-    return key(phrase, lang).replace(" ", ""), key(paraphrase, lang).replace(" ", "")
 
 
 def _is_inside(place: Place, start: int, end: int) -> bool:

@@ -1,4 +1,4 @@
-"""The user's own lists: phrases and patterns to protect, and pairs to add or block."""
+"""The user's phrases and patterns to protect."""
 
 import os
 import re
@@ -8,7 +8,7 @@ from ppdb.errors import InputError
 from ppdb.io.files import label
 from ppdb.io.lines import read_lines
 from ppdb.io.tables import split_rows
-from ppdb.io.text_forms import CSV, SAMPLE_LINES, SEPARATORS, TSV, named_form, read_table, text_form
+from ppdb.io.text_forms import CSV, SAMPLE_LINES, SEPARATORS, TSV, named_form, text_form
 from ppdb.query.augment.files import unknown
 from ppdb.query.augment.protection import Protected
 
@@ -24,15 +24,6 @@ def read_protected(given: str, encoding: str | None) -> Iterator[Protected]:
         raise InputError(f"there is no file {given}; give a pattern between slashes, as in --protect '/[A-Z]+/'")
     for number, term in _terms(given, encoding):
         yield _compiled(term, f"{label(given)}, line {number}") if _is_pattern(term) else term
-
-
-def read_pairs(path: str | None, encoding: str | None) -> Iterator[tuple[str, str]]:
-    if not path:
-        return
-    for number, (phrase, *others) in read_table(path, encoding):
-        if "".join([phrase, *others]).strip() and not (phrase.strip() and others):
-            raise InputError(f"{label(path)}, line {number}: not a pair; give a phrase, a tab and its paraphrase")
-        yield from ((phrase, other) for other in others if other.strip())
 
 
 def _terms(path: str, encoding: str | None) -> Iterator[tuple[int, str]]:
