@@ -25,15 +25,17 @@ from ppdb.builders.dictionary import dictd_entries, jmdict, licences, table
 from ppdb.builders.imports import formats
 from ppdb.builders.imports.reader import PairReader
 from ppdb.builders.plan import inspect_inputs, parallels_of
+from ppdb.io import own_lists
 from ppdb.io.files import open_bytes
 from ppdb.query import evaluate
-from ppdb.query.augment.files import own_lists
+from ppdb.query.augment.files.protected import read_protected
 from ppdb.query.augment.files.records import Request
 from ppdb.query.augment.files.rewriting import rewrite_file
 from ppdb.query.sapphire import gold, vectors
 from tests import samples
 from tests.builders import dictionary_samples
 from tests.builders.test_corpus import FORMS
+from tests.ppdb.test_own_lists import SYNONYM_LISTS, THESAURUS
 from tests.query import test_augment_labels as training_files
 
 # Only the parsers, by how their modules' names begin: numba can't compile a kernel that has been instrumented.
@@ -141,18 +143,26 @@ def read_texts(path):
 
 
 def read_lists(path):
-    """Links, gold files, word vectors, and the lists that `augment` takes."""
+    """Links, gold files, word vectors, and the phrases that `augment` protects."""
     readers = [
         lambda: gold.read_pairs([path]),
         lambda: evaluate.read_gold(path, "all"),
         lambda: list(given_links.with_links([("a b", "c d")], path, None)),
         lambda: vectors.StaticVectors(path),
-        lambda: list(own_lists.read_protected(str(path), None)),
-        lambda: list(own_lists.read_pairs(str(path), None)),
+        lambda: list(read_protected(str(path), None)),
     ]
     for read in readers:
         with contextlib.suppress(ppdb.Error):
             read()
+
+
+def read_synonyms(path):
+    """Every use of a synonym list. A line that is appended must be one that can be removed."""
+    for read in (own_lists.read_added, own_lists.read_blocked, functools.partial(own_lists.read_added, replacing=True)):
+        with contextlib.suppress(ppdb.Error):
+            read(path)
+    if own_lists.append_line(path, ["a, b", "c"]):
+        assert own_lists.remove_line(path, ["a, b", "c"])
 
 
 @functools.cache
@@ -211,6 +221,7 @@ PARSERS = {
     "wordnet": read_among(WORDNET),
     "texts": (read_texts, encoded(*MESSAGES, "canapé /kanape/ <n>\n1. sofa, couch\n see: {divan}")),
     "import": (read_paraphrases, encoded(*PARAPHRASES, FULL_ROW, "en,car,auto,0.5")),
+    "synonyms": (read_synonyms, encoded(*SYNONYM_LISTS.values(), THESAURUS)),
     "training": rewrite_as(None),
     "json": rewrite_as("json", ".json", ".jsonl"),
     "conll": rewrite_as("conll", ".conll", ".conllu", ".train", ".txt", ".bio", ".bmes"),

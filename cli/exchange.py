@@ -26,7 +26,10 @@ from ppdb.query.export import Options, credit_lines, write_export
 @options.force
 @options.encoding
 def import_command(**settings: Any) -> None:
-    """Make a database from PPDB, EhiMerPPDB, JPPDB, a Moses phrase table, a table of pairs or an export."""
+    """Make a database from a synonym list, PPDB, EhiMerPPDB, JPPDB, a Moses phrase table, a table or an export.
+
+    A synonym list has a pair or a group on each line, or is Solr's rules or a LibreOffice thesaurus.
+    """
     report = ppdb.import_file(**settings, progress=True)
     for message in report.malformed:
         note(f"warning: {message}")

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ppdb import tags
 from ppdb.io import exchange
 from ppdb.io.quoting import unquote
+from ppdb.io.text_forms import sample_cells
 from ppdb.lang import language
 from ppdb.text import clean, language_code
 from ppdb.units import counted
@@ -20,6 +21,8 @@ _OTHER_HEADINGS = {"lang": "language", "probability": "score"}
 _RULE = re.compile(r"\[[^\s\]]+,\d+\]")
 _PPDB_SCORE = re.compile(r"(?:^| )PPDB2\.0Score=(?!NA\b)(\S+)")
 _PPDB_PROBABILITY = re.compile(r"(?:^| )(?:-logp\(e2\|e1\)|p\(e\|f\))=(?!NA\b)(\S+)")
+_CODE = re.compile(r"[a-z]{2,3}([-_][a-z]{2,4})?", re.IGNORECASE)
+_SCORE = re.compile(r"[01]|\+?\d*[.,]\d*(e[-+]?\d+)?|\de[-+]?\d+", re.IGNORECASE)
 _JSON_OBJECT = re.compile(r'\s*\{\s*"\w*"\s*:')
 _BRACKETS = {"-lrb-": "(", "-rrb-": ")", "-lsb-": "[", "-rsb-": "]", "-lcb-": "{", "-rcb-": "}"}
 _POS = {penn: bit for bit, penn in exchange.PENN.items()} | {"NP": tags.NOUN, "VP": tags.VERB}
@@ -125,6 +128,19 @@ def column_order(cells: list[str]) -> list[int] | None:
     except ValueError:
         return [headings.index(filled[0]) + n for n in range(len(COLUMNS))]
     return None
+
+
+def is_scored_table(first: list[str]) -> bool:
+    """Whether these lines have rows of COLUMNS, and so no list of synonyms. One such row, or header, is enough."""
+    for separator in "\t,;":
+        rows = [line.split(separator) for line in first] + sample_cells(first, separator)
+        for cells in rows:
+            filled = [unquote(cell.strip()) for cell in cells if cell.strip()]
+            if set(COLUMNS) <= {_OTHER_HEADINGS.get(cell.lower(), cell.lower()) for cell in filled}:
+                return True
+            if len(filled) == len(COLUMNS) and _CODE.fullmatch(filled[0]) and _SCORE.fullmatch(filled[-1]):
+                return True
+    return False
 
 
 def is_header(line: str) -> bool:

@@ -16,6 +16,7 @@ from ppdb import catalog, tags
 from ppdb.batching import batches
 from ppdb.builders.imports import full
 from ppdb.builders.imports.formats import detokenized
+from ppdb.builders.imports.list_language import list_language
 from ppdb.builders.imports.reader import PairReader
 from ppdb.builders.pivot import edges
 from ppdb.builders.publish.claim import claiming
@@ -23,7 +24,7 @@ from ppdb.builders.runtime.arrays import Arrays
 from ppdb.builders.runtime.workspace import Stage, Workspace, fingerprint, shard_path
 from ppdb.choices import check_choice, check_count
 from ppdb.errors import InputError, ResourceError, summary
-from ppdb.io.exchange import FULL_FORMATS, IMPORT_FORMATS
+from ppdb.io.exchange import FULL_FORMATS, IMPORT_FORMATS, LIST_FORMATS
 from ppdb.io.files import StrPath, file_name
 from ppdb.lang import key
 from ppdb.lang.identify import guess_language
@@ -69,12 +70,13 @@ def import_file(
     encoding: str | None = None,
     progress: bool = False,
 ) -> ImportReport:
-    """Make a database of PPDB 1.0 or 2.0, EhiMerPPDB, JPPDB, a Moses phrase table, a table of pairs or an export.
+    """Make a database of a synonym list, PPDB, EhiMerPPDB, JPPDB, a Moses phrase table, a table or an export.
 
     Args:
         path: The file, which may be compressed. Its lines may come in any order.
         db: Where to write.
-        format: "ppdb", "ehimer", "jppdb", "moses", "tsv", "csv", "jsonl" or "parquet". By default it is detected.
+        format: "ppdb", "ehimer", "jppdb", "moses", "tsv", "csv", "jsonl" or "parquet"; for synonyms in one language,
+            "pairs", "groups", "solr" or "mythes". By default it is detected.
         lang: The phrases' language, or that of a Moses table's first field. By default it is guessed.
         pivot: The language of a Moses table's second field.
         keep: The most paraphrases stored for a phrase. The default is all, or 100 for a Moses table.
@@ -100,6 +102,8 @@ def import_file(
         texts = [pair.phrase for pair in reader.sample]
     else:
         texts = [f"{pair.phrase} {pair.paraphrase}" for pair in reader.sample]
+    if not lang and reader.sample and reader.format in LIST_FORMATS:
+        lang = list_language(path, texts)
     lang = language_code(lang or guess_language(texts))
     with claiming(target), _sorting_folder(target.resolve()) as scratch:
         space = Workspace(scratch, progress=progress, memory_mb=_MEMORY_MB)
@@ -162,12 +166,14 @@ def _sorting_folder(target: Path) -> Iterator[Path]:
 
 def _write_shards(space: Workspace, folder: Path, reader: PairReader, default: str) -> dict[str, Any]:
     languages: dict[str, None] = {}
-    # Only a full export's order means anything: it ranks the paraphrases whose scores are equal.
-    places = count() if reader.format in FULL_FORMATS else repeat(0)
+    is_list = reader.format in LIST_FORMATS
+    # Only the order of a list or a full export means anything: it ranks the paraphrases whose scores are equal.
+    places = count() if is_list or reader.format in FULL_FORMATS else repeat(0)
     for number, pairs in enumerate(batches(space.bar(reader, "read", unit=" pairs"), _SHARD_LINES)):
         rows = []
         for phrase, paraphrase, score, tag, pivots, lang, stored in pairs:
-            if lang:
+            if lang or is_list:
+                lang = lang or default
                 phrase, paraphrase = clean(phrase), clean(paraphrase)
             else:
                 lang = default

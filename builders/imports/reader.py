@@ -12,6 +12,7 @@ import pyarrow.parquet as pq
 
 from ppdb.builders.imports import formats, full
 from ppdb.builders.imports.formats import Pair
+from ppdb.builders.imports.list_language import check_one_language
 from ppdb.errors import InputError, summary
 from ppdb.io import exchange
 from ppdb.io.archives import seekable
@@ -19,6 +20,9 @@ from ppdb.io.arrivals import is_live
 from ppdb.io.files import STDIN, StrPath, is_url, label, open_bytes
 from ppdb.io.json_lines import parse_object
 from ppdb.io.lines import read_lines, sample
+from ppdb.io.list_mistakes import check_not_workbook
+from ppdb.io.list_reader import ListReader
+from ppdb.io.list_rules import Malformed, Rule
 from ppdb.io.tables import split_rows
 from ppdb.io.text_forms import CSV, SEMICOLONS, SEPARATORS, TSV, text_form
 
@@ -46,6 +50,7 @@ class PairReader:
         self.descriptions: dict[str, dict[str, Any]] = {}
         # Whether any row of a full export has a sense, as those of formats 1 and 2 and of imports don't.
         self.has_senses = False
+        check_not_workbook(path)
         if style == "parquet" or (style is None and _is_parquet(path)):
             self.format = "parquet"
             self._rest = self._parsed(self._parquet_rows(path), self._parse_row)
@@ -65,12 +70,29 @@ class PairReader:
         if self.format == "jsonl":
             filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
             return self._parsed(filled, lambda line: self._parse_row(parse_object(line)))
+        if style in exchange.LIST_FORMATS:
+            return self._list_pairs(path, ListReader(path, lines, style))
+        if style is None and self.format == "tsv" and not formats.is_scored_table(first):
+            return self._list_pairs(path, ListReader(path, lines))
         if self.format not in exchange.TABLE_FORMATS:
             return self._parsed(self._data_lines(lines, first[0]), formats.PARSERS[self.format])
         form = text_form(path, first, alone=True)
         if form not in (CSV, SEMICOLONS):
             form = CSV if self.format == "csv" else TSV
         return self._parsed(self._data_rows(split_rows(lines, SEPARATORS[form], path)), formats.parse_cells)
+
+    def _list_pairs(self, path: StrPath, synonyms: ListReader) -> Iterator[Pair]:
+        """Sets the format."""
+        self.format = synonyms.form
+        self.skipped = synonyms.skipped
+        check_one_language(path, synonyms.unheaded)
+        return chain.from_iterable(map(self._rule_pairs, synonyms.paired()))
+
+    def _rule_pairs(self, rule: Rule | Malformed) -> list[Pair]:
+        if isinstance(rule, Malformed):
+            self._refuse(rule.line, rule.cause, rule.remedy)
+            return []
+        return [Pair(phrase, term.text, term.score, term.tag) for phrase, term in rule.pairs()]
 
     def _parquet_rows(self, path: StrPath) -> Iterator[tuple[int, dict[str, Any]]]:
         with open_bytes(path) as stream, seekable(stream) as file:
@@ -155,10 +177,10 @@ class PairReader:
             else:
                 self._refuse(number, "a phrase is empty")
 
-    def _refuse(self, number: int, cause: str) -> None:
+    def _refuse(self, number: int, cause: str, remedy: str = "mend it") -> None:
         message = f"{self.name}, {'row' if self.format == 'parquet' else 'line'} {number}: {cause}"
         if not self.skip_malformed:
-            raise InputError(f"{message} (read as {self.format}); mend it, or give --format or --skip-malformed")
+            raise InputError(f"{message} (read as {self.format}); {remedy}, or give --format or --skip-malformed")
         self.skipped["malformed"] += 1
         if len(self.malformed) < 20:
             self.malformed.append(message)

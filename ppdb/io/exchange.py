@@ -15,7 +15,11 @@ from ppdb.text import printable
 FULL_FORMATS = ("jsonl", "parquet")
 # The four columns language, phrase, paraphrase and score.
 TABLE_FORMATS = ("tsv", "csv")
-IMPORT_FORMATS = ("ppdb", "ehimer", "jppdb", "moses", *TABLE_FORMATS, *FULL_FORMATS)
+# Synonyms in one language: a table whose rows go one way, one whose rows are groups, Solr's rules, and a thesaurus.
+LIST_FORMATS = PAIRS, GROUPS, SOLR, MYTHES = ("pairs", "groups", "solr", "mythes")
+# Those whose pairs a user wrote or chose.
+OWN_FORMATS = (*TABLE_FORMATS, *FULL_FORMATS, PAIRS, GROUPS, SOLR)
+IMPORT_FORMATS = ("ppdb", "ehimer", "jppdb", "moses", *TABLE_FORMATS, *FULL_FORMATS, *LIST_FORMATS)
 EXPORT_FORMATS = (*TABLE_FORMATS, *FULL_FORMATS, "ehimer", "ppdb", "solr", "elasticsearch")
 # What is lost on the way through each of the other formats that can be both exported and imported.
 LACKS = {

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ppdb.io.exchange import from_cell
-from ppdb.io.list_rules import Malformed, Rule, Term, group, mapping
+from ppdb.io.list_rules import Malformed, Rule, Term, group, mapping, tidy
+from ppdb.io.solr_rules import group_line, split_terms
 from ppdb.text import fold
 
 Row = tuple[int, list[str]]
@@ -24,7 +25,6 @@ _SCORE = re.compile(r"score|probability|weight")
 _ASIDE = re.compile(r"#|id|no\.?|lang(uage)?|notes?|comments?|pos|part of speech|category|date|備考|メモ|品詞")
 _NUMBERED = re.compile(r"(.+?)(?:[ _-]?\d+|[ _-][a-c])")
 _PLURAL = re.compile(r".*(s|nyme|語)")
-_LISTED = re.compile(r"[,;、，|\n]")
 _FRACTION = re.compile(r"0?[.,]\d+(e-\d+)?|1([.,]0+)?|0|\d(\.\d+)?e-\d+")
 
 
@@ -60,20 +60,23 @@ class Columns(NamedTuple):
     def _paraphrases(self, cells: list[str]) -> list[str]:
         texts = []
         for column, cell in enumerate(cells):
-            if column != self.phrase and column not in self.aside:
-                texts += _LISTED.split(cell) if column in self.listing else [cell]
-        return list(map(_text, texts))
+            if column in self.listing and column != self.phrase:
+                texts += [term.text for line in cell.split("\n") for term in split_terms(_text(line))]
+            elif column != self.phrase and column not in self.aside:
+                texts.append(_text(cell))
+        return texts
 
     def cells(self, phrases: Sequence[str]) -> list[str]:
         """The row that holds these phrases."""
         width = max([self.phrase, *self.aside]) + len(phrases) + 1
         free = [column for column in range(width) if column != self.phrase and column not in self.aside]
         placed = dict(zip([self.phrase, *free], phrases))
+        placed |= {column: group_line([placed[column]]) for column in self.listing & placed.keys() - {self.phrase}}
         return [placed.get(column, "") for column in range(max(placed) + 1)]
 
 
 def _text(cell: str) -> str:
-    return from_cell(" ".join(cell.split()))
+    return from_cell(tidy(cell))
 
 
 def find_columns(rows: Sequence[Row]) -> Columns:

@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 from ppdb.errors import InputError, cannot_write
 from ppdb.io import solr_rules
-from ppdb.io.exchange import to_cell
+from ppdb.io.exchange import MYTHES, SOLR, to_cell
 from ppdb.io.files import StrPath, label, open_bytes, open_raw, replacing
 from ppdb.io.lines import SURROGATE, open_text, read_lines
-from ppdb.io.list_reader import MYTHES, SOLR, ListReader
-from ppdb.io.list_rules import Rule
+from ppdb.io.list_reader import ListReader
+from ppdb.io.list_rules import Rule, tidy
 from ppdb.io.quoting import quote
 from ppdb.io.tables import split_rows
-from ppdb.text import fold, printable
+from ppdb.text import fold
 
 # UTF-32's come first, since one begins as UTF-16's does.
 _MARKS = {
@@ -27,6 +27,7 @@ _MARKS = {
     codecs.BOM_UTF16_BE: "utf-16-be",
     codecs.BOM_UTF8: "utf-8",
 }
+_NEEDS_QUOTES = re.compile('^#|[",;]|=>')
 
 
 class _Text(NamedTuple):
@@ -39,7 +40,7 @@ class _Text(NamedTuple):
 
 def append_line(path: StrPath, phrases: Sequence[str], encoding: str | None = None) -> bool:
     """Add a line with a pair, a group or one phrase, making the file if need be. False if it has that line already."""
-    phrases = [" ".join(printable(phrase).split()) for phrase in phrases]
+    phrases = list(map(tidy, phrases))
     if not phrases or not all(phrases) or SURROGATE.search("".join(phrases)):
         raise InputError("a phrase is empty or is not text; give each some words")
     text = _read(path, encoding)
@@ -76,12 +77,16 @@ def _says(rule: Rule, phrases: Sequence[str]) -> bool:
 
 def _spellings(reader: ListReader, phrases: list[str], has_rules: bool) -> Iterator[str]:
     """Ways to write the line, the most like the file's own first."""
-    if reader.separator != "\t" or len(phrases) > 1 and not (reader.form == SOLR and has_rules):
-        cells = list(map(to_cell, reader.columns.cells(phrases)))
-        special = re.compile('^#|"' if reader.separator == "\t" else '^#|[",;]|=>')
-        yield reader.separator.join(quote(cell) if special.search(cell) else cell for cell in cells)
-    if reader.separator == "\t":
-        yield solr_rules.group_line(phrases)
+    cells = list(map(to_cell, reader.columns.cells(phrases)))
+    quoted = reader.separator.join(quote(cell) if _NEEDS_QUOTES.search(cell) else cell for cell in cells)
+    if reader.separator != "\t":
+        yield quoted
+        return
+    if len(phrases) > 1 and not (reader.form == SOLR and has_rules):
+        yield "\t".join(cells)
+        yield quoted
+    yield solr_rules.group_line(phrases)
+    yield quote(solr_rules.group_line(phrases))
 
 
 def _row_lines(path: StrPath, lines: list[str], start: int, separator: str) -> range:

@@ -8,25 +8,25 @@ from itertools import chain
 
 from ppdb.errors import InputError
 from ppdb.io import list_mistakes, solr_rules, thesaurus
+from ppdb.io.exchange import GROUPS, MYTHES, PAIRS, SOLR
 from ppdb.io.files import StrPath, label
 from ppdb.io.lines import sample
 from ppdb.io.list_columns import Columns, Row, find_columns
 from ppdb.io.list_rules import Malformed, Rule
+from ppdb.io.quoting import QUOTED
 from ppdb.io.tables import split_rows
 from ppdb.io.text_forms import CSV, SAMPLE_LINES, named_form, sample_cells
 
-# A table whose rows go one way, one whose rows are groups, Solr's rules, and LibreOffice's thesaurus.
-PAIRS, GROUPS, SOLR, MYTHES = "pairs", "groups", "solr", "mythes"
-
+_SEPARATORS = "\t;,"
 _SPACING_TAB = re.compile(r"(?<=,)\t+|(?<==>)\t+|\t(?==>|# )")
-_QUOTED_CELL = re.compile(r'(^|,) *"[^"]*,[^"]*" *(,|$)')
+_QUOTED_CELL = re.compile(r'(^|[,;]) *"[^"]*[,;][^"]*" *([,;]|$)')
 
 
 class ListReader:
     """Iterate over it once. `skipped` counts what was no paraphrase.
 
-    `form` is None to recognise it. With `replacing`, a row of a TSV or of a file named .csv goes one way whatever its
-    header says, as `augment` has always read it.
+    `form` is one of LIST_FORMATS, or None to recognise it. With `replacing`, a row of a TSV or of a file
+    named .csv goes one way whatever its header says, as `augment` has always read it.
     """
 
     def __init__(self, path: StrPath, lines: Iterable[str], form: str | None = None, replacing: bool = False) -> None:
@@ -34,6 +34,8 @@ class ListReader:
         self._replacing = replacing
         self.skipped = Counter[str]()
         self.columns = Columns()
+        # The first rules, if neither a header nor `form` says that they are synonyms.
+        self.unheaded: list[Rule] = []
         # What parts a table's cells. Where it is a tab, a line that has none is one of Solr's.
         self.separator = "\t"
         rest = iter(lines)
@@ -45,15 +47,15 @@ class ListReader:
             return
         list_mistakes.check_not_structured(path, filled[0] if filled else "")
         if form == SOLR:
-            top = [line.replace("\t", " ") for line in top]
-            rest = (line.replace("\t", " ") for line in rest)
+            rows = self._rows(line.replace("\t", " ") for line in chain(top, rest))
         else:
-            self.separator = _separator(path, [line for line in filled if not self._is_comment(line)])
-        rows = self._rows(chain(top, rest))
+            self.separator = _separator(path, [line for line in filled if not self._is_comment(line)], form)
+            rows = self._rows(chain(top, rest))
         first = sample(rows, SAMPLE_LINES, lambda row: sum(map(len, row[1])))
         self._settle_columns(first, form)
         if form is None and self.columns.header is None:
-            self._check_one_language([rule for rule in map(self._rule, first) if isinstance(rule, Rule)])
+            self.unheaded = [rule for rule in map(self._rule, first) if isinstance(rule, Rule)]
+            self._check_one_language(self.unheaded)
         self._rules = (rule for rule in map(self._rule, chain(first, rows)) if rule is not None)
 
     def __iter__(self) -> Iterator[Rule | Malformed]:
@@ -72,7 +74,7 @@ class ListReader:
 
     def _is_comment(self, line: str) -> bool:
         """To `augment`, "#1<TAB>number one" is a pair."""
-        if self._replacing and re.match(r"#[^\s#].*\t", line):
+        if self._replacing and re.match(r"#[^\s#]", line) and self.separator in line:
             return False
         return line.lstrip(" ").startswith("#") and not re.match(r"#[\t,;]", line)
 
@@ -123,16 +125,18 @@ class ListReader:
         return self.columns.rule(number, cells)
 
 
-def _separator(path: StrPath, lines: Sequence[str]) -> str:
+def _separator(path: StrPath, lines: Sequence[str], form: str | None) -> str:
     """A comma only if the file is plainly a CSV, since Solr's rules have commas too, and other escapes."""
-    counts = Counter({separator: sum(separator in line for line in lines) for separator in "\t;,"})
+    for separator in _SEPARATORS:
+        if find_columns(list(enumerate(sample_cells(lines, separator)))).header:
+            return separator
+    unquoted = [QUOTED.sub("", line) for line in lines]
+    counts = Counter({separator: sum(separator in line for line in unquoted) for separator in _SEPARATORS})
     commonest, count = counts.most_common(1)[0]
-    is_csv = named_form(path) == CSV
-    if any(solr_rules.ARROW in line and '"' not in line for line in lines) or counts["\t"] and not is_csv:
-        return "\t"
-    if is_csv:
+    has_arrows = any(solr_rules.ARROW in line for line in unquoted)
+    if not has_arrows and (named_form(path) == CSV or form == PAIRS):
         return commonest if count else ","
-    has_header = find_columns(list(enumerate(sample_cells(lines, commonest)))).header is not None
-    if count and (has_header or commonest == ";" and count > counts[","] or any(map(_QUOTED_CELL.search, lines))):
-        return commonest
-    return "\t"
+    if has_arrows or counts["\t"] or any("\\" in line for line in lines):
+        return "\t"
+    is_table = counts[";"] > counts[","] or count and any(map(_QUOTED_CELL.search, lines))
+    return commonest if is_table else "\t"

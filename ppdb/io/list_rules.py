@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ppdb.text import printable
+
 # A group of n phrases is n(n-1) pairs, so this allows 200 on a line.
 MAX_LINE_PAIRS = 40_000
 
@@ -38,6 +40,11 @@ class Malformed(NamedTuple):
     line: int
     cause: str
     remedy: str
+
+
+def tidy(text: str) -> str:
+    """With single spaces, and no control characters."""
+    return " ".join((text if text.isprintable() else printable(text)).split())
 
 
 def group(line: int, terms: list[Term]) -> Rule | Malformed:

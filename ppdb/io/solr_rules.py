@@ -3,7 +3,7 @@
 import math
 import re
 
-from ppdb.io.list_rules import Malformed, Rule, Term, group, mapping
+from ppdb.io.list_rules import Malformed, Rule, Term, group, mapping, tidy
 from ppdb.io.quoting import unquote
 
 ARROW = "=>"
@@ -15,7 +15,7 @@ _BOOST = re.compile(r"(?<!\\)\|(\d+\.\d+)\s*$")
 
 
 def parse_rule(number: int, line: str) -> Rule | Malformed:
-    sides = [_terms(side) for side in _split(_split(line, " # ")[0], ARROW)]
+    sides = [split_terms(side) for side in _split(_split(line, " # ")[0], ARROW)]
     if len(sides) == 1:
         return group(number, sides[0])
     if len(sides) > 2:
@@ -29,7 +29,8 @@ def group_line(phrases: list[str]) -> str:
     return ", ".join(_SPECIAL.sub(r"\\\g<0>", phrase) for phrase in phrases)
 
 
-def _terms(side: str) -> list[Term]:
+def split_terms(side: str) -> list[Term]:
+    """The terms of a group, or of one side of a rule."""
     cuts = (_split(side, separator) for separator in _SEPARATORS if separator != "|" or not _BOOST.search(side))
     parts = next((parts for parts in cuts if len(parts) > 1), [side])
     return [term for term in map(_term, parts) if term.text]
@@ -40,7 +41,7 @@ def _term(part: str) -> Term:
     if boost := _BOOST.search(part):
         # `export --weights` writes the score's square.
         part, score = part[: boost.start()], math.sqrt(min(float(boost[1]), 1))
-    return Term(_ESCAPE.sub(r"\1", unquote(part.strip())).strip(), score=score)
+    return Term(tidy(_ESCAPE.sub(r"\1", unquote(part.strip()))), score=score)
 
 
 def _split(text: str, separator: str) -> list[str]:
