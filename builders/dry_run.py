@@ -75,16 +75,17 @@ def preview(arguments: Mapping[str, Any]) -> Preview:
         inputs = [corpus, files_of(request.dictionaries), request.reading.links]
         corpus, dictionaries, links = saved(Workspace(Path()), Path(scratch), inputs, urls=False)
         options = request.reading._replace(links=links)
-        given = inspect_inputs(choices, corpus, dictionaries, options, request.method != "paper", quick=True)
+        is_ours, with_starter = request.method != "paper", request.with_starter
+        given = inspect_inputs(choices, corpus, dictionaries, options, is_ours, quick=True, with_starter=with_starter)
+        if with_starter or not given.corpora:
+            found.sections.append([("corpus", "the starter data, which a build downloads once")])
         if given.corpora:
-            for parallel in parallels_of(given, choices, {}):
+            for parallel in parallels_of(given, choices, {}, with_starter):
                 samples, warnings = _sample_corpora(given, parallel)
                 found.warnings.extend(warnings)
                 for sample in samples:
                     found.sections.append(_corpus_section(sample))
                     dropped += sample.dropped
-        else:
-            found.sections.append([("corpus", "the starter data, which a build downloads once")])
         for dictionary in given.published:
             found.sections.append(_dictionary_section(dictionary, stored_languages(choices)))
         for _, table in given.dictionaries:
@@ -106,7 +107,7 @@ def _obstacles(request: Request, corpus: Sequence[StrPath], dictionaries: Sequen
     if request.force or not request.path.exists():
         return
     digests = [sha256(path) for path in (*corpus, *dictionaries)]
-    inputs = build_digest(stored_languages(request.choices), digests, has_corpus=bool(corpus))
+    inputs = build_digest(stored_languages(request.choices), digests, has_starter=request.with_starter or not corpus)
     try:
         check_target(request.path, inputs, force=False)
     except Error as error:

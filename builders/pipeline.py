@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import chain
+from typing import NamedTuple
 
 from ppdb.builders import report
 from ppdb.builders.align.stages import Alignment, align_corpus
@@ -16,13 +17,26 @@ from ppdb.builders.publish.database import publish
 from ppdb.builders.publish.examples import Linked, collect_examples
 from ppdb.builders.rank.lexicon import Lexicon
 from ppdb.builders.rank.lists import rank
+from ppdb.builders.rank.merging import merge_rankings
 from ppdb.builders.rank.neighbours import sides_in
+from ppdb.builders.rank.reach import find_reach
 from ppdb.builders.rank.stages import full_lexicon, plain_lexicon, with_units, with_vectors
 from ppdb.builders.report import BuildReport as BuildReport
 from ppdb.builders.runtime.workspace import Stage, Workspace
 from ppdb.builders.settings import PAPER_SURPLUS, Settings, check_request, resolve_settings
 from ppdb.io.files import StrPath
 from ppdb.records import EncoderSettings
+
+
+class Ranked(NamedTuple):
+    """Some data, taken through every stage up to its lists. `lexicons` and `lists` are by language."""
+
+    texts: list[Text]
+    alignments: list[Alignment]
+    edges: list[Stage]
+    lexicons: dict[str, Lexicon]
+    lists: dict[str, Stage]
+    corpora: list[report.CorpusReport]
 
 
 def build(
@@ -49,6 +63,7 @@ def build(
     min_score: float | None = None,
     keep_duplicates: bool = False,
     dropped: StrPath | None = None,
+    with_starter: bool = False,
 ) -> BuildReport:
     """Build a database of a language and its pivot languages from parallel text.
 
@@ -76,6 +91,7 @@ def build(
         min_score: Drop the pairs whose score, such as JParaCrawl's, is lower.
         keep_duplicates: Count a sentence pair each time that it occurs.
         dropped: A file for the dropped pairs, with their lines and reasons.
+        with_starter: Use the starter data as well as the corpora and dictionaries given.
 
     >>> report = ppdb.build("ja", ["corpus.ja", "corpus.en"], method="statistical", db="mine.ppdb", workers=1)
     >>> list(report.languages)
@@ -86,25 +102,69 @@ def build(
         with planning(space, request) as plan:
             settings = space.call(resolve_settings, method, keep, request.neural_pairs, encoder)
             report.forecast(space, plan, settings)
-            texts, edges = read_inputs(space, plan, dropped)
+            inputs = read_inputs(space, plan, dropped)
 
-        if settings.aligns_neurally:
-            space.scheduler.dismiss_workers()
-        alignments = space.each(lambda text: align(space, text, edges, settings), texts)
-        edges += extract_phrase_pairs(space, alignments, edges, settings)
-        lexicons = apply_models(space, pivot(space, plan.languages, edges, alignments, settings), settings)
-        lists = space.each(lambda lang: rank(space, lexicons[lang], settings.scoring, keep), plan.languages)
-        ranked = dict(zip(plan.languages, lists))
-        corpora = report.corpus_reports(texts, alignments)
-        report.refuse_empty(request.path, lists, corpora)
+        if plan.starter:
+            built = rank_with_starter(space, plan.starter, *inputs, settings)
+        else:
+            built = rank_inputs(space, plan.languages, *inputs, settings)
+        report.refuse_empty(request.path, list(built.lists.values()), built.corpora)
         space.scheduler.dismiss_workers()
-        linked = [sentences(space, one, settings) for one, text in zip(alignments, texts) if not text.parallel.is_extra]
-        examples = collect_examples(space, linked, ranked)
+        aligned = [one for one, text in zip(built.alignments, built.texts) if not text.parallel.is_extra]
+        examples = collect_examples(space, [sentences(space, one, settings) for one in aligned], built.lists)
 
         path = reserve_target(request, plan)
-        stored = publish(space, path, report.metadata(plan, settings, corpora), ranked, examples)
+        stored = publish(space, path, report.metadata(plan, settings, built.corpora), built.lists, examples)
         space.prune()
-        return report.build_report(space, request.path, stored, corpora)
+        return report.build_report(space, request.path, stored, built.corpora)
+
+
+def rank_inputs(
+    space: Workspace,
+    languages: list[str],
+    texts: list[Text],
+    dictionaries: list[Stage],
+    settings: Settings,
+    earlier: Sequence[Lexicon] = (),
+) -> Ranked:
+    """Align, extract, pivot and rank. The `earlier` lexicons lend the vectors that they have."""
+    if settings.aligns_neurally:
+        space.scheduler.dismiss_workers()
+    alignments = space.each(lambda text: align(space, text, dictionaries, settings), texts)
+    edges = dictionaries + extract_phrase_pairs(space, alignments, dictionaries, settings)
+    lexicons = apply_models(space, pivot(space, languages, edges, alignments, settings), settings, earlier)
+    lists = space.each(lambda lang: rank(space, lexicons[lang], settings.scoring, settings.keep), languages)
+    corpora = report.corpus_reports(texts, alignments)
+    return Ranked(texts, alignments, edges, lexicons, dict(zip(languages, lists)), corpora)
+
+
+def rank_with_starter(
+    space: Workspace, plan: Plan, texts: list[Text], dictionaries: list[Stage], settings: Settings
+) -> Ranked:
+    """Rank the starter of this `plan`, the user's data, and both pooled, and merge the three.
+
+    No stage of the first depends on the user's data. The second keeps a small corpus from being drowned. The third
+    joins the user's terms to the starter's words, and ranks only the phrases that the user's data reaches.
+    """
+    languages = plan.languages
+    space.say("the starter data:")
+    starter = rank_inputs(space, languages, *read_inputs(space, plan, None), settings)
+    space.say("your data:")
+    own = rank_inputs(space, languages, texts, dictionaries, settings, [*starter.lexicons.values()])
+    space.say("both together:")
+    edges, alignments = starter.edges + own.edges, starter.alignments + own.alignments
+    earlier = [*own.lexicons.values(), *starter.lexicons.values()]
+    pooled = apply_models(space, pivot(space, languages, edges, alignments, settings), settings, earlier)
+
+    def merged(lang: str) -> Stage:
+        reach = find_reach(space, pooled[lang], starter.lexicons[lang], own.edges)
+        together = rank(space, pooled[lang], settings.scoring, settings.keep, reach)
+        apart = [own.lists[lang]] if reach.facts["bars_terms"] else [starter.lists[lang], own.lists[lang]]
+        return merge_rankings(space, lang, [together, *apart], settings.keep)
+
+    lists = dict(zip(languages, space.each(merged, languages)))
+    corpora = [corpus._replace(is_starter=True) for corpus in starter.corpora] + own.corpora
+    return Ranked(starter.texts + own.texts, alignments, edges, pooled, lists, corpora)
 
 
 def read_inputs(space: Workspace, plan: Plan, dropped: StrPath | None) -> tuple[list[Text], list[Stage]]:
@@ -160,13 +220,15 @@ def pivot(
     return dict(zip(languages, space.each(lexicon_of, languages)))
 
 
-def apply_models(space: Workspace, lexicons: dict[str, Lexicon], settings: Settings) -> dict[str, Lexicon]:
+def apply_models(
+    space: Workspace, lexicons: dict[str, Lexicon], settings: Settings, earlier: Sequence[Lexicon] = ()
+) -> dict[str, Lexicon]:
     """Find the fragments, and embed the other phrases."""
     if settings.follows_paper:
         return lexicons
     found = space.each(lambda lexicon: with_units(space, lexicon), lexicons.values())
     if settings.encoder:
-        found = with_vectors(space, found, settings.encoder, settings.embedded_phrases)
+        found = with_vectors(space, found, settings.encoder, settings.embedded_phrases, earlier)
     return dict(zip(lexicons, found))
 
 

@@ -1,9 +1,9 @@
 """What a build will read and where it will write, settled and checked before any work starts."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice, zip_longest
 from pathlib import Path
@@ -65,6 +65,12 @@ class Plan:
     inputs: str
     # For each source whose terms come with its download, the stage that notes them.
     downloaded: dict[Source, Callable[[], Stage]] = field(default_factory=dict)
+    # With `--with-starter`, the plan of a plain starter build. `parallels` and `dictionaries` are then the user's.
+    starter: "Plan | None" = None
+
+    @property
+    def parts(self) -> list["Plan"]:
+        return [self.starter, self] if self.starter else [self]
 
     def sources_with_terms(self) -> list[Source]:
         """For when the dictionaries have been read."""
@@ -95,7 +101,8 @@ def planning(space: Workspace, request: Request) -> Iterator[Plan]:
         given = [corpus, files_of(request.dictionaries), request.reading.links]
         corpus, dictionaries, links = saved(space, streams, given, urls=True)
         options = request.reading._replace(links=links)
-        plan = make_plan(space, request.choices, corpus, dictionaries, options, request.method != "paper")
+        is_ours = request.method != "paper"
+        plan = make_plan(space, request.choices, corpus, dictionaries, options, is_ours, request.with_starter)
         check_target(request.path, plan.inputs, request.force)
         yield plan
 
@@ -112,9 +119,9 @@ def inputs_digest(languages: Iterable[str], file_digests: Iterable[str]) -> str:
     return fingerprint(sorted(languages), sorted(set(file_digests)))
 
 
-def build_digest(languages: Iterable[str], file_digests: Iterable[str], has_corpus: bool) -> str:
+def build_digest(languages: Iterable[str], file_digests: Iterable[str], has_starter: bool) -> str:
     """One hash stands for all of the starter data, so that a build may replace one from before that grew."""
-    if has_corpus:
+    if not has_starter:
         return inputs_digest(languages, file_digests)
     return inputs_digest(languages, [*file_digests, starter.ARCHIVE.sha256])
 
@@ -126,6 +133,7 @@ def inspect_inputs(
     options: ReadOptions,
     starter_dictionary: bool = True,
     quick: bool = False,
+    with_starter: bool = False,
 ) -> Given:
     languages = stored_languages(choices)
     notes: list[str] = []
@@ -144,10 +152,12 @@ def inspect_inputs(
     for file in others:
         tables += [(file, table) for table in inspect_tables(file, choices, options.encoding, notes.append)]
     published += deprecated_terms([*corpora, *(table for _, table in tables)])
-    if not corpora:
-        in_dictionaries = [lang for one in published for lang in one.languages]
-        in_dictionaries += [lang for _, table in tables for lang in table.languages]
-        starter.check_languages(languages, starter_dictionary, in_dictionaries)
+    if with_starter:
+        starter.check_any_language(languages)
+    if with_starter or not corpora:
+        in_files = [lang for one in published for lang in one.languages]
+        in_files += [lang for one in (*corpora, *(table for _, table in tables)) for lang in one.languages]
+        starter.check_languages(languages, starter_dictionary, in_files)
 
     # A file of several languages or sheets is shared between the corpora or tables in it.
     uses = Counter(path for one in corpora for path in one.paths)
@@ -163,24 +173,46 @@ def make_plan(
     dictionaries: Sequence[StrPath],
     options: ReadOptions,
     starter_dictionary: bool,
+    with_starter: bool = False,
 ) -> Plan:
     """With `starter_dictionary`, a build from the starter data reads `starter.ADDITIONS` too."""
     languages = stored_languages(choices)
-    given = inspect_inputs(choices, corpus, dictionaries, options, starter_dictionary)
+    given = inspect_inputs(choices, corpus, dictionaries, options, starter_dictionary, with_starter=with_starter)
     for note in given.notes:
         space.say(note)
     digests = {path: sha256(path) for path in (*corpus, *dictionaries, *options.links)}
 
     planned = _given_dictionaries(space, given, digests, languages)
-    if corpus:
-        parallels = parallels_of(given, choices, digests)
-        sources = _corpus_sources(corpus, given, digests)
-    else:
-        archive = starter.Starter(space)
-        additions = starter.ADDITIONS if starter_dictionary else frozenset()
-        parallels = archive.parallels(choices, options, additions)
-        sources = [starter.TATOEBA] if parallels else []
-        planned = starter_dictionaries(space, archive, languages, additions) + planned
+    inputs = build_digest(languages, [digests[path] for path in (*corpus, *dictionaries)], with_starter or not corpus)
+    additions = starter.ADDITIONS if starter_dictionary else frozenset()
+    if not corpus and not with_starter:
+        return _starter_plan(space, choices, options, additions, planned, inputs)
+    parallels = parallels_of(given, choices, digests, with_starter)
+    own = _plan(languages, parallels, _corpus_sources(corpus, given, digests), planned, inputs)
+    if not with_starter:
+        return own
+    # The options describe the user's files. Without them, the starter's stages are those of a plain build.
+    base = _starter_plan(space, choices, ReadOptions(), additions, [], inputs)
+    return replace(own, sources=base.sources + own.sources, downloaded=base.downloaded, starter=base)
+
+
+def _starter_plan(
+    space: Workspace,
+    choices: Sequence[LanguagePair],
+    options: ReadOptions,
+    additions: Collection[str],
+    given: list[Planned],
+    inputs: str,
+) -> Plan:
+    languages, archive = stored_languages(choices), starter.Starter(space)
+    parallels = archive.parallels(choices, options, additions)
+    planned = starter_dictionaries(space, archive, languages, additions) + given
+    return _plan(languages, parallels, [starter.TATOEBA] if parallels else [], planned, inputs)
+
+
+def _plan(
+    languages: list[str], parallels: list[Parallel], sources: list[Source], planned: list[Planned], inputs: str
+) -> Plan:
     for dictionary in planned:
         if dictionary.source not in sources:
             sources.append(dictionary.source)
@@ -190,7 +222,7 @@ def make_plan(
         dictionaries=[dictionary.read for dictionary in planned],
         sources=sources,
         dictionary_megabytes=sum(dictionary.megabytes for dictionary in planned),
-        inputs=build_digest(languages, [digests[path] for path in (*corpus, *dictionaries)], bool(corpus)),
+        inputs=inputs,
         downloaded={dictionary.source: dictionary.read for dictionary in planned if dictionary.is_downloaded},
     )
 
@@ -238,8 +270,12 @@ def _identity(path: StrPath, digests: Mapping[StrPath, str]) -> str:
     return fingerprint(digests.get(outermost(path)), getattr(path, "member", None))
 
 
-def parallels_of(given: Given, choices: Sequence[LanguagePair], digests: Mapping[StrPath, str]) -> list[Parallel]:
-    return [_parallel(pair, given, digests) for pair in choices]
+def parallels_of(
+    given: Given, choices: Sequence[LanguagePair], digests: Mapping[StrPath, str], with_starter: bool = False
+) -> list[Parallel]:
+    """Beside the starter, a language pair may go without a corpus of the user's."""
+    pairs = {one.languages for one in given.corpora}
+    return [_parallel(pair, given, digests) for pair in choices if pair in pairs or not with_starter]
 
 
 def _parallel(pair: LanguagePair, given: Given, digests: Mapping[StrPath, str]) -> Parallel:

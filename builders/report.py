@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from ppdb.builders.align.stages import Alignment
 from ppdb.builders.corpus.pairs import ReadOptions
+from ppdb.builders.corpus.parallel import Parallel
 from ppdb.builders.corpus.reading import Text
 from ppdb.builders.plan import JPARACRAWL_CREDIT, Plan
 from ppdb.builders.rank.selection import CUT
@@ -31,6 +32,8 @@ class CorpusReport(NamedTuple):
     neural_seconds_for_all: float
     # Where the sides are swapped, out of step or in the wrong language.
     warnings: tuple[str, ...] = ()
+    # It is the starter's text, in a build that has the user's too.
+    is_starter: bool = False
 
 
 @public
@@ -48,10 +51,12 @@ class BuildReport(NamedTuple):
 
 def forecast(space: Workspace, plan: Plan, settings: Settings) -> None:
     """Say what the build will take, and on what terms its result may be used."""
-    megabytes = sum(parallel.megabytes for parallel in plan.parallels)
+    parallels = [parallel for part in plan.parts for parallel in part.parallels]
+    megabytes = sum(parallel.megabytes for parallel in parallels)
+    in_dictionaries = sum(part.dictionary_megabytes for part in plan.parts)
     device = settings.encoder.device if settings.encoder else None
     workers = cluster.threads() if (cluster := space.scheduler.cluster) else space.workers
-    seconds, disk = estimate(megabytes, plan.dictionary_megabytes, _neural_share(plan, settings), device, workers)
+    seconds, disk = estimate(megabytes, in_dictionaries, _neural_share(parallels, settings), device, workers)
     space.say(
         f"estimated from scratch: about {duration(seconds)} and {amount(disk * 1e9)} of disk in {space.root}, "
         f"within {amount(space.memory.limit * 1e6)} of memory"
@@ -66,13 +71,13 @@ def forecast(space: Workspace, plan: Plan, settings: Settings) -> None:
         space.say(f"warning: only {amount(free * 1e9)} of that disk is free; a larger one can be given with --work-dir")
 
 
-def _neural_share(plan: Plan, settings: Settings) -> float:
-    if settings.encoder is None or not plan.parallels:
+def _neural_share(parallels: Sequence[Parallel], settings: Settings) -> float:
+    if settings.encoder is None or not parallels:
         return 0
     if settings.neural_pairs is None:
         return 1
-    pairs = sum(parallel.pairs for parallel in plan.parallels)
-    encoded = sum(not parallel.is_extra for parallel in plan.parallels)
+    pairs = sum(parallel.pairs for parallel in parallels)
+    encoded = sum(not parallel.is_extra for parallel in parallels)
     return min(settings.neural_pairs * encoded / pairs, 1)
 
 
@@ -103,6 +108,8 @@ def signature(plan: Plan, settings: Settings) -> str:
     options = plan.parallels[0].options if plan.parallels else ReadOptions()
     if options.min_score is not None or options.keep_duplicates or options.columns:
         parts["read"] = fingerprint(options.min_score, options.keep_duplicates, options.columns)[:8]
+    if plan.starter:
+        parts["starter"] = "merged"
     parts["inputs"] = plan.inputs[:8]
     return "|".join(f"{name}:{value}" for name, value in parts.items())
 
@@ -154,7 +161,7 @@ def build_report(space: Workspace, path: Path, stored: dict[str, Any], corpora: 
 
 def corpus_summary(corpus: CorpusReport) -> Iterator[str]:
     """A report in lines for the user."""
-    name = "-".join(corpus.languages)
+    name = ("the starter's " if corpus.is_starter else "") + "-".join(corpus.languages)
     dropped = sum(corpus.dropped.values())
     counts = f"{name}: {corpus.read:,} pairs read, {dropped:,} dropped"
     reasons = ", ".join(f"{count:,} {reason}" for reason, count in sorted(corpus.dropped.items()))

@@ -35,6 +35,8 @@ class Request:
     choices: list[LanguagePair]
     corpus: list[StrPath]
     dictionaries: list[StrPath]
+    # The starter goes with the files above. With no such file, it is used anyway and this is false.
+    with_starter: bool
     reading: ReadOptions
     method: str
     neural_pairs: int | str | None
@@ -87,6 +89,11 @@ def check_request(arguments: Mapping[str, Any]) -> Request:
     method = arguments["method"]
     neural_pairs = arguments["neural_pairs"]
     _check_method(method, neural_pairs, dictionaries)
+    with_starter = bool(arguments["with_starter"] and (corpus or dictionaries))
+    if with_starter and method == "paper":
+        raise InputError(
+            "--with-starter needs the ranker, which --method paper lacks; use --method best or statistical"
+        )
     check_count("--keep", arguments["keep"], 1)
     check_workers(arguments["workers"])
     memory_mb = _memory_limit(arguments["memory"], method)
@@ -104,6 +111,7 @@ def check_request(arguments: Mapping[str, Any]) -> Request:
         choices=choices,
         corpus=corpus,
         dictionaries=dictionaries,
+        with_starter=with_starter,
         reading=ReadOptions(
             encoding=arguments["encoding"],
             columns=list(arguments["columns"]) if arguments["columns"] else None,

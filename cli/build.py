@@ -26,6 +26,7 @@ from ppdb.units import amount, duration
     metavar="FILE",
     help="A glossary, JMdict, FreeDict, Ding, CC-CEDICT or WordNet; repeatable.",
 )
+@click.option("--with-starter", is_flag=True, help="Use the starter data as well as your own.")
 @click.option("--method", type=click.Choice(METHODS), default="best", show_default=True)
 @options.neural_pairs("all on a GPU, 500 on a CPU")
 @click.option("--keep", type=click.IntRange(1), default=30, show_default=True, help="Paraphrases stored for a phrase.")
@@ -62,6 +63,7 @@ def build_command(columns: str | None, dry_run: bool, **settings: Any) -> None:
     CORPUS is a file with both sides, or a file for each language (x.ja x.en); give as many as you have.
     It may be compressed, an archive, a URL, - for standard input, or opus:NAME, as ppdb corpora lists.
     With none, the starter data is used: Tatoeba, JMdict, CC-CEDICT and WordNet, a download of 103 MB.
+    --with-starter uses both.
     """
     settings["columns"] = columns.split(",") if columns else None
     if dry_run:

@@ -240,6 +240,8 @@ def _match_languages(
     )
     wanted = " or ".join("-".join(pair) for pair in choices)
     if not ranked:
+        if any(len(likeliest(lang)) > 1 for lang in chain.from_iterable(choices)):
+            remedy += "; for synonyms in one language, use ppdb import, or --add"
         raise InputError(f"{where}: the text doesn't look like {wanted}; {remedy}")
     if len(ranked) > 1 and ranked[1].misfit - ranked[0].misfit < 0.1:
         raise InputError(f"{where}: cannot tell which side is which of {wanted}; {remedy}")

@@ -85,7 +85,7 @@ class Starter:
 
 
 def check_languages(languages: list[str], with_dictionaries: bool, given: Collection[str]) -> None:
-    """`given` are the languages of the user's own dictionaries."""
+    """`given` are the languages of the user's own files."""
     offered = [*COLUMNS, *WITHOUT_SENTENCES] if with_dictionaries else list(COLUMNS)
     for lang in languages:
         if lang not in offered and lang not in given:
@@ -95,6 +95,15 @@ def check_languages(languages: list[str], with_dictionaries: bool, given: Collec
                 f"choose a corpus from ppdb corpora --lang {lang}, "
                 f"or give your own: ppdb build --lang {lang} corpus.{lang} corpus.en"
             )
+
+
+def check_any_language(languages: list[str]) -> None:
+    offered = [*COLUMNS, *WITHOUT_SENTENCES]
+    if set(languages).isdisjoint(offered):
+        raise InputError(
+            f"the starter data has no {' or '.join(map(repr, languages))}, only {', '.join(offered)}; "
+            "leave out --with-starter"
+        )
 
 
 def read_members(space: Workspace, archive: packages.Archive, title: str, names: Sequence[str]) -> dict[str, bytes]:

@@ -44,13 +44,13 @@ def cell_weights(cells: Groups, mentions: pa.Table, pooling: Pooling) -> np.ndar
 
 def sample_mentions(shard: Path, lang: str) -> tuple[np.ndarray, np.ndarray]:
     """The prefixes of some of the shard's pivots, and of their phrases' keys."""
-    mentions = _mentions(buckets.sample(read_table(shard)), lang).filter(pc.field("channel") < edges.CHANNELS)
+    mentions = mentions_in(buckets.sample(read_table(shard)), lang).filter(pc.field("channel") < edges.CHANNELS)
     return _pivot_prefixes(mentions), buckets.prefixes(mentions["key"])
 
 
 def deal_mentions(output: Path, shard: Path, lang: str, by_pivot: buckets.Ranges) -> None:
     """The relations go into one more bucket, after the pivots'."""
-    mentions = _mentions(read_table(shard), lang)
+    mentions = mentions_in(read_table(shard), lang)
     places = by_pivot.buckets(_pivot_prefixes(mentions))
     places[mentions["channel"].to_numpy() >= edges.CHANNELS] = len(by_pivot)
     buckets.deal(output, mentions, places, len(by_pivot) + 1)
@@ -62,7 +62,7 @@ def _pivot_prefixes(mentions: pa.Table) -> np.ndarray:
     return buckets.prefixes(pc.if_else(is_empty, mentions["key"], pc.utf8_lower(mentions["other"])))
 
 
-def _mentions(table: pa.Table, lang: str) -> pa.Table:
+def mentions_in(table: pa.Table, lang: str) -> pa.Table:
     """A text that is too long to store gets an empty key."""
     parts = []
     for own, other in (("src", "trg"), ("trg", "src")):

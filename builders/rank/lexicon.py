@@ -41,7 +41,9 @@ class Lexicon(NamedTuple):
         """The phrase that has each key, or -1."""
         assert self.analysed
         places = places_of(text_hashes(keys), self.analysed["key_hashes"])
-        return np.where(places >= 0, self.analysed["key_phrases"][places], -1)
+        is_found = places >= 0
+        places[is_found] = self.analysed["key_phrases"][places[is_found]]
+        return places
 
     def is_unit(self, phrases: np.ndarray) -> np.ndarray:
         assert self.units

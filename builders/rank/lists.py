@@ -12,6 +12,7 @@ from ppdb.builders.pivot.graph import Graph
 from ppdb.builders.rank import entries, records
 from ppdb.builders.rank.form_scores import form_scores
 from ppdb.builders.rank.lexicon import Lexicon
+from ppdb.builders.rank.reach import reached_phrases
 from ppdb.builders.rank.scoring import RANKER
 from ppdb.builders.rank.selection import Lists, final_lists
 from ppdb.builders.rank.tagging import phrase_tags
@@ -31,29 +32,35 @@ _SLICE_PHRASES = 500
 # About how many paraphrases there are for each phrase, with those of its forms.
 _ROWS_OF_A_PHRASE = 15
 
+Rows = range | np.ndarray
 
-def rank(space: Workspace, lexicon: Lexicon, scoring: str, keep: int) -> Stage:
-    """Write packed entries, in key order."""
+
+def rank(space: Workspace, lexicon: Lexicon, scoring: str, keep: int, reach: Stage | None = None) -> Stage:
+    """Write packed entries, in key order: those of every phrase, or of the phrases in `reach`."""
 
     def work(folder: Path) -> dict[str, int]:
         graph = lexicon.graph
         sample = graph.texts("phrases", "key", np.arange(0, len(graph), len(graph) // 100_000 + 1))
-        by_key = buckets.Ranges.dividing(buckets.prefixes(sample), _ROWS_OF_A_PHRASE * len(graph))
-        calls = [(lexicon, rows, scoring, keep, by_key) for rows in pivoting.shards(graph)]
+        phrases = reached_phrases(reach) if reach else range(len(graph))
+        by_key = buckets.Ranges.dividing(buckets.prefixes(sample), _ROWS_OF_A_PHRASE * len(phrases))
+        calls = [(lexicon, rows, scoring, keep, by_key) for rows in _cut(phrases, pivoting.SHARD_PHRASES)]
         dealt = space.fill("rank", _rank_shard, folder / "lists", calls, megabytes=500)
         merges = [(dealt, bucket, lexicon.lang, keep) for bucket in range(len(by_key) if dealt else 0)]
         packed = space.fill("pack", records.pack_bucket, folder, merges, megabytes=500)
         space.discard(folder / "lists")
         return {"entries": sum(pq.read_metadata(shard).num_rows for shard in packed)}
 
-    return space.stage(f"rank {lexicon.lang}", (lexicon.stages, scoring, keep), work)
+    return space.stage(f"rank {lexicon.lang}", (lexicon.stages, scoring, keep, *([reach.id] if reach else [])), work)
 
 
-def _rank_shard(output: Path, lexicon: Lexicon, rows: range, scoring: str, keep: int, by_key: buckets.Ranges) -> None:
+def _cut(rows: Rows, size: int) -> list[Rows]:
+    return [rows[first : first + size] for first in range(0, len(rows), size)]
+
+
+def _rank_shard(output: Path, lexicon: Lexicon, rows: Rows, scoring: str, keep: int, by_key: buckets.Ranges) -> None:
     parts, known = [], language(lexicon.lang)
-    for first in rows[::_SLICE_PHRASES]:
-        some = np.arange(first, min(first + _SLICE_PHRASES, rows.stop), dtype=np.int32)
-        paraphrases, opposites = final_lists(lexicon, some, scoring, keep)
+    for some in _cut(rows, _SLICE_PHRASES):
+        paraphrases, opposites = final_lists(lexicon, np.array(some, np.int32), scoring, keep)
         for lists, score_forms in ((paraphrases, partial(form_scores, lexicon, paraphrases)), (opposites, None)):
             own = entries.own_rows(known, phrases_of(lexicon, lists), listed_rows(lexicon, lists))
             parts.append(entries.with_forms(known, own, score_forms) if scoring == RANKER else own.table)

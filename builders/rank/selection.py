@@ -25,7 +25,7 @@ _SPAN_FLOOR, _SENTENCE_FLOOR = 0.1, 0.65
 _LEAST_ODDS = 3
 # In a full list, the nth paraphrase of a part of speech, a sense or a label counts as this many times n in rank.
 _OF_A_PART_OF_SPEECH, _OF_A_SENSE, _OF_A_LABEL = 2, 8, 8
-_OPPOSITES = 10
+OPPOSITES = 10
 _MORE_OR_LESS_GENERAL = [tags.ENTAILMENTS["ForwardEntailment"], tags.ENTAILMENTS["ReverseEntailment"]]
 
 
@@ -45,12 +45,12 @@ def final_lists(lexicon: Lexicon, phrases: np.ndarray, scoring: str, keep: int) 
     """Some phrases' paraphrases, and their opposites."""
     scored = by_ranker(lexicon, phrases) if scoring == RANKER else by_probabilities(lexicon, phrases, scoring)
     is_opposite = scored.labels == tags.EXCLUSION
-    opposites = _described(lexicon, _first(scored, _in_order(lexicon, scored, is_opposite), _OPPOSITES))
+    opposites = _described(lexicon, _first(scored, _in_order(lexicon, scored, is_opposite), OPPOSITES))
     order = _in_order(lexicon, scored, ~is_opposite & (scored.scores > 0))
     if scoring != RANKER:
         return _described(lexicon, _first(scored, order, keep)), opposites
     lists = _described(lexicon, scored.take(order[_is_worthwhile(lexicon, scored, order)]))
-    return lists.take(_with_room_for_each(lists, keep)), opposites
+    return lists.take(with_room_for_each(lists.scored.pairs.phrases, lists.tags, lists.senses, keep)), opposites
 
 
 def _in_order(lexicon: Lexicon, scored: Scored, among: np.ndarray) -> np.ndarray:
@@ -94,15 +94,15 @@ def _deserves_an_entry(lexicon: Lexicon, phrases: np.ndarray, best: np.ndarray) 
     return np.where(lexicon.is_sentence(phrases), best >= _SENTENCE_FLOOR, is_useful)
 
 
-def _with_room_for_each(lists: Lists, keep: int) -> np.ndarray:
+def with_room_for_each(phrases: np.ndarray, pair_tags: np.ndarray, senses: np.ndarray, keep: int) -> np.ndarray:
     """The rows of `keep` paraphrases a phrase: its best third, and then the best of each kind by turns."""
-    phrases = lists.scored.pairs.phrases.astype(np.int64)
+    phrases, labels = phrases.astype(np.int64), pair_tags & tags.ENTAILMENT
     ranks = places_in_runs(phrases)
     turns = ranks.copy()
     kinds = [
-        (lists.tags & -lists.tags & tags.ANY_POS, _OF_A_PART_OF_SPEECH),
-        (lists.senses, _OF_A_SENSE),
-        (lists.scored.labels * np.isin(lists.scored.labels, _MORE_OR_LESS_GENERAL), _OF_A_LABEL),
+        (pair_tags & -pair_tags & tags.ANY_POS, _OF_A_PART_OF_SPEECH),
+        (senses, _OF_A_SENSE),
+        (labels * np.isin(labels, _MORE_OR_LESS_GENERAL), _OF_A_LABEL),
     ]
     for kind, factor in kinds:
         groups = phrases << 16 | kind

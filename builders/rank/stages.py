@@ -39,13 +39,20 @@ def with_units(space: Workspace, lexicon: Lexicon) -> Lexicon:
 
 
 def with_vectors(
-    space: Workspace, lexicons: Sequence[Lexicon], encoder: EncoderSettings, budget: int | None
+    space: Workspace,
+    lexicons: Sequence[Lexicon],
+    encoder: EncoderSettings,
+    budget: int | None,
+    earlier: Sequence[Lexicon] = (),
 ) -> list[Lexicon]:
     """The model takes the memory of the worker processes, which it has no use for."""
     from ppdb.builders.rank.vectors import embed, forget_model
 
     space.scheduler.dismiss_workers()
-    embedded = [one._replace(vectors=Arrays(embed(space, one, encoder, budget).folder)) for one in lexicons]
+    embedded = []
+    for lexicon in lexicons:
+        stage = embed(space, lexicon, encoder, budget, earlier=[one for one in earlier if one.lang == lexicon.lang])
+        embedded.append(lexicon._replace(vectors=Arrays(stage.folder)))
     forget_model()
     memory.release()
     return embedded

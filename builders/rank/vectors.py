@@ -1,6 +1,6 @@
 """The embedding stage: a vector for each phrase, from a multilingual sentence encoder."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 from pathlib import Path
@@ -36,11 +36,18 @@ class Model(NamedTuple):
 
 
 def embed(
-    space: Workspace, lexicon: Lexicon, settings: EncoderSettings, budget: int | None, ranked: np.ndarray | None = None
+    space: Workspace,
+    lexicon: Lexicon,
+    settings: EncoderSettings,
+    budget: int | None,
+    ranked: np.ndarray | None = None,
+    earlier: Sequence[Lexicon] = (),
 ) -> Stage:
     """Every phrase gets the mean of its static subword vectors. The `budget` best attested get the model's too.
 
     If only some phrases will be `ranked`, as in a fit, the model runs for those and their candidates alone.
+    It doesn't run for a phrase that has its vector in one of the `earlier` lexicons. Those are inputs of the stage,
+    and not a cache that may be there or not, since a vector's last bit depends on the batch that it was in.
     """
 
     def work(folder: Path) -> None:
@@ -52,9 +59,8 @@ def embed(
             calls = [(graph, model, rows, centre) for rows in pivoting.shards(graph) or [range(0)]]
             make_and_join(space, "embed", _static_shard, folder, calls, threads=True)
             parts = np.split(chosen, range(0, len(chosen), _TASK_PHRASES))
-            make_and_join(
-                space, "encode", _contextual_shard, folder, [(graph, model, rows) for rows in parts], threads=True
-            )
+            batches = [(graph, model, rows, earlier) for rows in parts]
+            make_and_join(space, "encode", _contextual_shard, folder, batches, threads=True)
         rows = np.zeros(len(graph), np.int32)
         rows[chosen] = np.arange(1, len(chosen) + 1, dtype=np.int32)
         np.save(folder / "rows.npy", rows)
@@ -66,6 +72,7 @@ def embed(
         settings.precision,
         budget,
         ranked is not None and ranked.tolist(),
+        *(one.stages for one in earlier),
     )
     return space.stage(f"embed {lexicon.lang}", inputs, work)
 
@@ -144,20 +151,36 @@ def _static_shard(output: Path, graph: Graph, model: Model, rows: range, centre:
 
 
 @torch.inference_mode()
-def _contextual_shard(output: Path, graph: Graph, model: Model, phrases: np.ndarray) -> None:
+def _contextual_shard(
+    output: Path, graph: Graph, model: Model, phrases: np.ndarray, earlier: Sequence[Lexicon] = ()
+) -> None:
     """The first shard has no phrases, and gives the row of zeros that stands for no vector."""
     tokenizer, encoder = _for_task(model)
     rows = [found.ids for found in tokenizer.encode_batch_fast(graph.strings("phrases", "text", phrases))]
     vectors = np.zeros((len(rows) or 1, encoder.config.hidden_size), np.int8)
+    is_new = np.ones(len(rows), bool)
+    for lexicon in earlier if rows else ():
+        places, known = _known_vectors(lexicon, graph, phrases)
+        vectors[places], is_new[places] = known, False
+    new = np.flatnonzero(is_new)
 
     def encode(batch: list[int]) -> None:
         states = packed.forward(encoder, [rows[n] for n in batch])
         vectors[batch] = _quantised(states.unflatten(0, (len(batch), -1)).mean(1))
 
-    for batch in _equal_lengths(np.array(list(map(len, rows)))):
+    for batch in _equal_lengths(np.array([len(rows[n]) for n in new])):
         with devices.using(model.device):
-            halving(encode, batch.tolist())
+            halving(encode, new[batch].tolist())
     save_arrays(output, contextual=vectors)
+
+
+def _known_vectors(lexicon: Lexicon, graph: Graph, phrases: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The places of those of a graph's phrases whose text another lexicon has encoded, and their vectors."""
+    assert lexicon.vectors
+    numbers = lexicon.graph.rows_of("phrases", "text", graph.texts("phrases", "text", phrases))
+    places = np.flatnonzero(numbers >= 0)
+    rows = lexicon.vectors["rows"][numbers[places]]
+    return places[rows > 0], lexicon.vectors["contextual"][rows[rows > 0]]
 
 
 def _quantised(vectors: torch.Tensor) -> np.ndarray:

@@ -116,8 +116,9 @@ class Workspace:
         with memory.collecting_seldom():
             yield
         memory.release()
-        self.seconds[label] = time.perf_counter() - start
-        self.say(f"{label:<28}{self.seconds[label]:7.1f} s")
+        seconds = time.perf_counter() - start
+        self.seconds[label] = self.seconds.get(label, 0) + seconds
+        self.say(f"{label:<28}{seconds:7.1f} s")
 
     def stage(self, label: str, inputs: object, work: Callable[[Path], dict[str, Any] | None]) -> Stage:
         """Have `work` fill the stage's folder, then mark it finished with the facts that `work` returns.

@@ -3,16 +3,11 @@
 import numpy as np
 
 from ppdb import tags
-from ppdb.builders.rank.candidates import Pairs
-from ppdb.builders.rank.scoring import Scored
-from ppdb.builders.rank.selection import Lists, _with_room_for_each
+from ppdb.builders.rank.selection import with_room_for_each
 
 
 def kept(parts_of_speech, senses, keep):
-    size = len(senses)
-    pairs = Pairs(np.zeros(size, np.int32), np.arange(size), None)
-    scored = Scored(pairs, np.linspace(1, 0.1, size), np.zeros(size, np.int32), np.zeros(size))
-    return _with_room_for_each(Lists(scored, np.array(parts_of_speech), np.array(senses)), keep).tolist()
+    return with_room_for_each(np.zeros(len(senses), int), np.array(parts_of_speech), np.array(senses), keep).tolist()
 
 
 def test_a_list_of_one_kind_keeps_its_best():
