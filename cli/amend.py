@@ -17,6 +17,7 @@ from ppdb.cli.paths import INPUT, NEW_DATABASE
 @click.option("-o", "--output", type=NEW_DATABASE, metavar="DB", help="Where to write. Default: in place of --db.")
 @options.lang
 @options.encoding
+@click.option("--force", is_flag=True, help="Replace an --output that was built from other inputs.")
 def amend_command(**settings: Any) -> None:
     """Put your pairs into a database and take others out, with their inflected forms.
 

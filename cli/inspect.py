@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import click
@@ -11,9 +12,12 @@ from ppdb.cli import options
 from ppdb.cli.output import holding, note, write_json, write_table
 from ppdb.cli.paths import INPUT
 from ppdb.errors import DamagedError
-from ppdb.query.lookup.database import default_paths, readable_paths
+from ppdb.query.lookup.database import default_paths, readable_paths, stores_of
+from ppdb.store.corrections import ADD, Correction, summary
 from ppdb.store.record_shapes import kept_pairs
 from ppdb.text import printable
+
+_CORRECTIONS_SHOWN = 10
 
 
 @click.command("info")
@@ -22,17 +26,22 @@ from ppdb.text import printable
 @click.option(
     "--terms/--no-terms", default=None, help="Print each source's whole terms. Default: yes, except on a terminal."
 )
-def info_command(db: str | None, style: str, terms: bool | None) -> None:
-    """Show what a database holds, how it was built, whom to credit, and on what terms."""
+@click.option("--corrections", is_flag=True, help="List every correction, and not only the first few.")
+def info_command(db: str | None, style: str, terms: bool | None, corrections: bool) -> None:
+    """Show what a database holds, how it was built and corrected, whom to credit, and on what terms."""
     paths = [db] if db else [str(path) for path in readable_paths()]
     for number, path in enumerate(paths):
-        info = ppdb.open(path).info()
+        database = ppdb.open(path)
+        info = database.info()
+        given = {lang: stores_of(database).corrections(lang).given() for lang in database.languages}
         if style == "jsonl":
+            for lang, counts in info.get("corrections", {}).get("languages", {}).items():
+                counts["lines"] = [one.fields() for one in given[lang]]
             write_json(info)
             continue
         if number > 0:
             print()
-        write_table(list(_info_rows(info)))
+        write_table([*_info_rows(info), *_correction_rows(info, given, None if corrections else _CORRECTIONS_SHOWN)])
         with_terms = [source for source in info["sources"] if source.get("terms")]
         if terms or terms is None and not sys.stdout.isatty():
             _write_terms(with_terms)
@@ -66,6 +75,20 @@ def _info_rows(info: dict[str, Any]) -> Iterator[tuple[str, str]]:
         credit = source["credit"] or f"sha256 {source['sha256'][:16]}"
         licence = f" ({source['licence']})" if source["licence"] else ""
         yield "source", f"{source['name']}: {credit}{licence}"
+
+
+def _correction_rows(
+    info: dict[str, Any], given: dict[str, Iterator[Correction]], most: int | None
+) -> Iterator[tuple[str, str]]:
+    if described := info.get("corrections"):
+        files = " ".join(f"--{file['action']} {file['name']}" for file in described["files"])
+        yield "corrections", files + (" (imported, so they can't be undone)" if described.get("is_permanent") else "")
+        for lang, counts in described["languages"].items():
+            yield "corrections", f"{lang}: {summary(counts)}"
+            for one in islice(given[lang], most):
+                yield "  added" if one.action == ADD else "  blocked", f"{one} ({one.place})"
+            if next(given[lang], None):
+                yield "", "ppdb info --corrections lists the rest"
 
 
 @click.command("verify")

@@ -12,8 +12,10 @@ from ppdb.cli.output import labels, note, write_json, write_table, write_tsv
 from ppdb.drawing import Figure, write_page
 from ppdb.lang import language
 from ppdb.query.lookup.database import stores_of
+from ppdb.query.validate.examples import correction_of
 from ppdb.query.validate.requests import check_request
 from ppdb.records import Example, Explanation, Validation
+from ppdb.store.corrections import Correction
 
 _SOURCES = {"translation": "same translation", "pivot": "same pivot", "substitution": "substitution"}
 
@@ -93,26 +95,32 @@ def explain_command(
     """Show why PARAPHRASE is listed for PHRASE. Exit 1 if it isn't."""
     database = ppdb.open(db)
     found = ppdb.explain(database, checked_argument(phrase), checked_argument(paraphrase), lang)
+    correction = correction_of(database, found)
+    facts = _facts(found, correction)
     if style == "jsonl":
         detail = found.detail and found.detail._asdict()
-        write_json({**found._asdict(), "detail": detail, "examples": list(map(example_json, found.examples))})
+        record = {**found._asdict(), "detail": detail, "examples": list(map(example_json, found.examples))}
+        write_json(record | {"correction": correction.fields()} if correction else record)
     elif found.detail:
-        write_table(_facts(found))
+        write_table(facts)
         _write_examples(found.examples, found.lang)
         if found.examples and database.info(found.lang)["format"] < 3:
             note("this database is from an older ppdb, and lacks the sentences' translations; rebuild it to see them")
     if html:
-        write_page(html, f"{found.phrase} → {found.paraphrase}", map(_figure, found.examples), _facts(found))
+        write_page(html, f"{found.phrase} → {found.paraphrase}", map(_figure, found.examples), facts)
     if not found.detail:
-        note(f"{found.paraphrase!r} is not listed for {found.phrase!r}; ppdb validate judges any pair")
+        why = f": it is {correction.reason}" if correction else "; ppdb validate judges any pair"
+        note(f"{found.paraphrase!r} is not listed for {found.phrase!r}{why}")
         sys.exit(1)
 
 
-def _facts(found: Explanation) -> list[tuple[str, str]]:
+def _facts(found: Explanation, correction: Correction | None) -> list[tuple[str, str]]:
+    corrected = [("correction", correction.reason)] if correction else []
     if not (detail := found.detail):
-        return [("rank", "not listed")]
+        return [("rank", "not listed"), *corrected]
     facts = [
         ("rank", f"{found.rank}, with a score of {detail.score:.3g}"),
+        *corrected,
         ("tags", labels(detail)),
     ]
     facts.append(("pivots", ", ".join(detail.pivots)))

@@ -141,7 +141,8 @@ class _Chosen:
     def _of_language(self, lang: str) -> Iterator[Exported]:
         options = self._options
         known = None if options.vocabulary is None else {key(text, lang) for text in options.vocabulary}
-        terms = synonyms.Terms(lang, stores_of(self._db).meta(lang), options.weights)
+        stores = stores_of(self._db)
+        terms = synonyms.Terms(lang, stores.meta(lang), options.weights, stores.corrections(lang))
         for phrase in self._db.phrases(lang) if known is None else sorted(known):
             listed = [item for item in self._listed(lang, phrase) if known is None or key(item.text, lang) in known]
             if options.mutual:

@@ -1,5 +1,6 @@
 """The rows of a JSON Lines or Parquet export, from which an import can make the database again."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from typing import Any, BinaryIO, NamedTuple
 
@@ -7,8 +8,11 @@ from ppdb import extras, tags
 from ppdb.batching import batches
 from ppdb.errors import InputError
 from ppdb.io import exchange
+from ppdb.io.lines import MAX_LINE
 from ppdb.query.lookup.stores import Stores
 from ppdb.records import Detail
+from ppdb.store import corrections
+from ppdb.store.reader import CORRECTIONS, Store
 from ppdb.store.record_shapes import kept_pairs
 from ppdb.text import json_line
 
@@ -44,7 +48,7 @@ def full_rows(stores: Stores, exported: Iterable[Exported], all_registers: bool)
                 "on_request": item.text in on_request,
                 "phrase_frequency": entry.weight,
                 "opposites": opposites,
-                "database": "" if lang in described else _description(stores.meta(lang)),
+                "database": "" if lang in described else _description(stores.store(lang)),
             }
             described.add(lang)
 
@@ -60,14 +64,25 @@ def _opposites(stores: Stores, lang: str, phrase: str) -> Iterator[dict[str, Any
         }
 
 
-def _description(meta: dict[str, Any]) -> str:
+def _description(store: Store) -> str:
     """As JSON text in a column, since a data frame that is edited and saved loses a Parquet file's metadata."""
+    meta = store.meta
     travelling = {name: value for name, value in meta.items() if name not in exchange.FILE_FACTS}
     # So that two builds of the same sentences export alike, whatever their files were called and whatever was dropped.
     travelling["sources"] = [
         one for one in meta.get("sources", ()) if one["credit"] or one["licence"] or one.get("terms")
     ]
     travelling["corpora"] = [one | {"read": kept_pairs(one), "dropped": {}} for one in meta.get("corpora", ())]
+    if CORRECTIONS in meta:
+        travelling[CORRECTIONS] = corrections.loaded(store)
+        # The description is JSON inside JSON, and an import refuses a longer line.
+        if len(json_line(json_line(travelling))) > MAX_LINE // 2:
+            del travelling[CORRECTIONS]
+            warnings.warn(
+                "the lists are exported as corrected, but the corrections are too many to record with them; "
+                "after an import, run ppdb amend again so that the models keep to them too",
+                stacklevel=2,
+            )
     return json_line(travelling | {"origin": exchange.origin(meta)})
 
 

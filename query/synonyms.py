@@ -7,6 +7,7 @@ from typing import Any
 from ppdb.io import exchange
 from ppdb.lang import boundaries, language
 from ppdb.records import Detail
+from ppdb.store.corrections import Corrections
 
 FORMATS = ("solr", "elasticsearch")
 # Lucene refuses a boost of 0.
@@ -17,19 +18,27 @@ _SPECIAL = re.compile(r"[\\,=]|^#")
 class Terms:
     """Which of one language's phrases may be in a rule.
 
-    Mined pairs keep to content words. Pairs that the user wrote in a table are all wanted, if the engine can load them.
+    Mined pairs keep to content words. The user's own are all wanted, if the engine can load them.
     """
 
-    def __init__(self, lang: str, meta: dict[str, Any], weighted: bool) -> None:
+    def __init__(self, lang: str, meta: dict[str, Any], weighted: bool, corrections: Corrections) -> None:
         self._lang = lang
         self._weighted = weighted
-        self._are_users = exchange.origin(meta) in (*exchange.TABLE_FORMATS, *exchange.FULL_FORMATS)
+        self._are_users = exchange.origin(meta) in exchange.OWN_FORMATS
+        self._corrections = corrections
 
     def searchable(self, phrase: str, listed: Sequence[Detail]) -> list[Detail]:
-        """The paraphrases that may widen a search for the phrase."""
-        if not self._allows(phrase):
+        """The paraphrases that may widen a search for the phrase, which is a key."""
+        if not self._can_load(phrase):
             return []
-        return [item for item in listed if self._allows(item.text)]
+        is_term = self._are_users or is_search_term(phrase, self._lang)
+
+        def is_wanted(text: str) -> bool:
+            if self._are_users or is_term and is_search_term(text, self._lang):
+                return True
+            return bool(self._corrections) and self._corrections.is_added(phrase, language(self._lang).key(text))
+
+        return [item for item in listed if is_wanted(item.text) and self._can_load(item.text)]
 
     @property
     def reason(self) -> str:
@@ -38,9 +47,7 @@ class Terms:
             return "a phrase has a function word, a number or a symbol"
         return "the engine can't load a phrase with no letter or digit" + (", or with a |" if self._weighted else "")
 
-    def _allows(self, text: str) -> bool:
-        if not self._are_users:
-            return is_search_term(text, self._lang)
+    def _can_load(self, text: str) -> bool:
         # Lucene rejects a whole file for a term that its tokeniser leaves nothing of, and reads a boost after any |.
         return any(char.isalpha() or char.isdecimal() for char in text) and not (self._weighted and "|" in text)
 

@@ -112,13 +112,32 @@ class Pages:
             if flags or at + length + size > room:
                 if flags != _BIG or at + length + _NUMBER.size > room:
                     raise Damage(f"page {number} is malformed")
-                self._check_value(_NUMBER.unpack_from(page, at + _NODE.size + length)[0], size)
+                self._big_value(_NUMBER.unpack_from(page, at + _NODE.size + length)[0], size)
 
-    def _check_value(self, first: int, size: int) -> None:
-        if _PAGE.unpack_from(self.read(first))[:2] != (first, _OVERFLOW):
+    def leaf(self, number: int) -> list[tuple[bytes, bytes]]:
+        """Its keys and values, read without LMDB."""
+        page, kind, offsets = self._offsets(number)
+        if kind != _LEAF:
+            raise Damage(f"page {number} is out of place")
+        items, head, start, room = [], _NODE.unpack_from, _NODE.size, self.size
+        for at in offsets:
+            size, flags, length = head(page, at)
+            middle = at + start + length
+            if not flags and middle + size <= room:
+                value = page[middle : middle + size]
+            elif flags == _BIG and middle + _NUMBER.size <= room:
+                value = self._big_value(_NUMBER.unpack_from(page, middle)[0], size)
+            else:
+                raise Damage(f"page {number} is malformed")
+            items.append((page[at + start : middle], value))
+        return items
+
+    def _big_value(self, first: int, size: int) -> bytes:
+        page = self.read(first)
+        if _PAGE.unpack_from(page)[:2] != (first, _OVERFLOW):
             raise Damage(f"page {first} is out of place")
-        for number in range(first + 1, first + 1 + (_PAGE.size + size - 1) // self.size):
-            self.read(number)
+        rest = range(first + 1, first + 1 + (_PAGE.size + size - 1) // self.size)
+        return b"".join([page, *map(self.read, rest)])[_PAGE.size : _PAGE.size + size]
 
     def _offsets(self, number: int) -> tuple[bytes, int, tuple[int, ...]]:
         """The page, its kind, and where its nodes begin."""
@@ -155,10 +174,31 @@ class Tree:
 
     def __init__(self, pages: Pages, flags: int, depth: int, root: int) -> None:
         self._pages, self._depth = pages, depth
+        self._root_page = root
+        self._branches: dict[int, _Branch] = {}
         # Ours are plain B-trees.
         self.is_plain = not flags and depth <= _MAX_DEPTH
         self._top: _Branch = [], [None if root == _NO_PAGE else root]
         self._root: _Branch | None = self._top
+
+    def leaves(self) -> list[int]:
+        """The numbers of its leaves, in key order."""
+        level = [] if self._root_page == _NO_PAGE else [self._root_page]
+        for _ in range(self._depth - 1):
+            level = [child for number in level for child in self._pages.branch(number)[1]]
+            if len(level) > self._pages.count:
+                raise Damage("its pages form a loop")
+        return level
+
+    def leaf_of(self, key: bytes) -> int | None:
+        """The number of the leaf that would hold the key."""
+        number = self._root_page
+        for _ in range(self._depth - 1):
+            if number not in self._branches:
+                self._branches[number] = self._pages.branch(number)
+            keys, children = self._branches[number]
+            number = children[bisect_right(keys, key)]
+        return None if number == _NO_PAGE else number
 
     def admit(self, key: bytes) -> None:
         """Check the pages that looking up the key reads. This is all that a lookup pays once they are checked."""

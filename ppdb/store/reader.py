@@ -16,10 +16,10 @@ from ppdb.errors import DamagedError, DatabaseError, summary
 from ppdb.io.files import StrPath
 from ppdb.store import pages
 from ppdb.store.cut import Cut
+from ppdb.store.record_shapes import MAX_KEY_BYTES as MAX_KEY_BYTES
 from ppdb.store.record_shapes import is_description, is_record
 
 FORMAT = 3
-MAX_KEY_BYTES = 511
 MAX_TABLES = 256
 # Each language has a table of each kind.
 KINDS = ("entries", "details", "examples", "sentences")
@@ -155,8 +155,7 @@ class Store:
         self.stamp = status.st_size, status.st_mtime_ns
 
     def damaged(self, error: BaseException) -> DatabaseError:
-        state = "cut short" if isinstance(error, pages.CutShort) else "damaged"
-        return DamagedError(f"{self.path} is {state} ({summary(error)}); copy it again, or build it again with --force")
+        return damaged(self.path, error)
 
     def get(self, kind: str, lang: str, key: str) -> Any:
         """The decoded record, or None."""
@@ -200,6 +199,11 @@ class Store:
 
 class _Replaced(Exception):
     """A build renamed another file into place between checking this one and opening it."""
+
+
+def damaged(path: str, error: BaseException) -> DatabaseError:
+    state = "cut short" if isinstance(error, pages.CutShort) else "damaged"
+    return DamagedError(f"{path} is {state} ({summary(error)}); copy it again, or build it again with --force")
 
 
 def _not_ours(path: str) -> DatabaseError:

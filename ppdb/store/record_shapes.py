@@ -2,6 +2,7 @@
 
 from typing import Any
 
+MAX_KEY_BYTES = 511
 _NUMBER = (int, float)
 
 
@@ -32,20 +33,40 @@ def is_record(kind: str, record: Any) -> bool:
         )
     if kind == "examples":
         return type(record) is list and all(_row(one, int, int, int, str, int, int) for one in record)
+    if kind == "corrections":
+        return type(record) is list and all(_row(one, str, str, str, str, str, bool) for one in record)
+    if kind == "originals":
+        return _row(record, *[bytes | None] * 3)
     return type(record) is str
 
 
-def is_description(meta: Any) -> bool:
-    def has(items: Any, **kinds: Any) -> bool:
-        return _all(items, dict) and all(_row([item.get(name) for name in kinds], *kinds.values()) for item in items)
+def _has(items: Any, **kinds: Any) -> bool:
+    return _all(items, dict) and all(_row([item.get(name) for name in kinds], *kinds.values()) for item in items)
 
+
+def _describes_corrections(described: Any) -> bool:
+    if not _has([described], files=list, languages=dict) or type(described.get("records", {})) is not dict:
+        return False
+    # Only an export's description has the records themselves.
+    tables = list(described.get("records", {}).values())
     return (
-        has([meta], languages=dict)
-        and has(list(meta["languages"].values()), phrases=int, pairs=int)
-        and has(meta.get("sources", []), name=str, sha256=str, credit=str, licence=str)
+        _has(described["files"], action=str, name=str)
+        and _has(list(described["languages"].values()), added=int, blocked=int, blocked_phrases=int, entries=int)
+        and _all(tables, dict)
+        and all(0 < len(key.encode()) <= MAX_KEY_BYTES for table in tables for key in table)
+        and all(is_record("corrections", record) for table in tables for record in table.values())
+    )
+
+
+def is_description(meta: Any) -> bool:
+    return (
+        _has([meta], languages=dict)
+        and _has(list(meta["languages"].values()), phrases=int, pairs=int)
+        and _has(meta.get("sources", []), name=str, sha256=str, credit=str, licence=str)
         # Earlier releases stored no terms.
         and all(type(source.get("terms", "")) is str for source in meta.get("sources", []))
-        and has(meta.get("corpora", []), languages=list, read=int, dropped=dict, neural_pairs=int)
+        and _has(meta.get("corpora", []), languages=list, read=int, dropped=dict, neural_pairs=int)
+        and ("corrections" not in meta or _describes_corrections(meta["corrections"]))
     )
 
 

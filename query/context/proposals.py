@@ -1,6 +1,6 @@
 """The masked language model's own candidates, for a sense or a phrase that the database lacks."""
 
-from collections.abc import Collection
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from ppdb import tags
@@ -17,16 +17,16 @@ _LEAST_FREQUENCY = 1e-6
 
 
 def proposals(
-    model: "MaskedModel", prediction: Prediction, gap: Gap, known: Language, barred: Collection[str]
+    model: "MaskedModel", prediction: Prediction, gap: Gap, known: Language, is_barred: Callable[[str], bool]
 ) -> list[str]:
-    """Whole content words, the likeliest first. None has a `barred` key, or is a form of another or the phrase."""
+    """Whole content words, the likeliest first. None `is_barred`, or is a form of another or the phrase."""
     found: list[str] = []
     contents = [known.analyse(known.key(gap.phrase)).content]
     for subword in likeliest(prediction.copied).tolist():
         written = model.text_of(subword)
         text = written if known.capitalises_nouns or not gap.phrase[0].isupper() else known.lower(written)
         key = known.key(text)
-        if key in barred or not _is_word(text, key, known):
+        if not _is_word(text, key, known) or is_barred(text):
             continue
         analysis = known.analyse(key)
         is_whole = not known.space or subwords_of(model, gap.filled(text, known)) == [subword]

@@ -21,6 +21,7 @@ from ppdb.query.context.predictions import Prediction, predict, prediction_featu
 from ppdb.query.context.proposals import proposals
 from ppdb.query.context.wording import neighbours, wording_features
 from ppdb.query.lookup.database import Database, stores_of
+from ppdb.store.corrections import ADD, BLOCK
 
 if TYPE_CHECKING:
     from ppdb.neural.entailment import EntailmentModel
@@ -78,12 +79,12 @@ class Scorer:
         self._loading = threading.Lock()
 
     def model(self, lang: str) -> "MaskedModel":
-        from ppdb.neural.masked import MaskedModel
+        from ppdb.neural.masked import shared_model
 
         name = self._name or language(lang).masked_model
         with self._loading:
             if name not in self._models:
-                self._models[name] = MaskedModel(name, self._device)
+                self._models[name] = shared_model(name, self._device)
             return self._models[name]
 
     def entailment_model(self, lang: str) -> "EntailmentModel":
@@ -117,6 +118,9 @@ class Scorer:
             return []
         scores = self.scores(lang, GLANCE, glance.features)
         asked = sorted(set(glance.asked), key=lambda at: (-scores[at], at))[: max(request.wanted, LEAST_CLOSE)]
+        # The user's own pairs always get the close look.
+        others = (at for at in dict.fromkeys(glance.asked) if at not in asked)
+        asked += [at for at in others if self._stores.correction(lang, glance.gap.phrase, glance.texts[at]) == ADD]
         # The most that the close look is likely to give each.
         hoped = _MOST_GAIN * scores / (_MOST_GAIN * scores + 1 - scores)
         best_asked = max(scores[asked], default=0)
@@ -141,8 +145,13 @@ class Scorer:
         """The whole list and the proposals are always read, so that a score doesn't depend on what else was asked."""
         known, gap, found = language(lang), request.gap, self._stores.find(request.gap.phrase, lang)
         opposites = self._stores.opposites(lang, found.key).texts if found.key else ()
-        barred = set(map(known.key, (*found.entry.texts, *opposites)))
-        proposed = proposals(self.model(lang), prediction, gap, known, barred)
+        stored = set(map(known.key, (*found.entry.texts, *opposites)))
+
+        def is_barred(text: str) -> bool:
+            correction = self._stores.correction(lang, gap.phrase, text)
+            return known.key(text) in stored or correction == BLOCK
+
+        proposed = proposals(self.model(lang), prediction, gap, known, is_barred)
         by_key = {known.key(text): text for text in (*found.entry.texts, *proposed, *request.candidates)}
         places, texts = {key: place for place, key in enumerate(by_key)}, list(by_key.values())
         asked = [places[known.key(text)] for text in request.candidates]

@@ -15,7 +15,7 @@ from ppdb.public import public
 from ppdb.query.lookup import entries
 from ppdb.query.lookup.entries import Filters
 from ppdb.query.lookup.matching import matches
-from ppdb.query.lookup.senses import by_sense
+from ppdb.query.lookup.senses import named_senses
 from ppdb.query.lookup.stores import Entry, Found, Stores
 from ppdb.query.lookup.suggest import near_keys
 from ppdb.records import Detail, Match, Paraphrase, Sense
@@ -226,7 +226,7 @@ class Database:
         """
         found = self._stores.find(phrase, lang)
         self._stores.require_senses_and_frequencies(found.lang, "--senses")
-        return by_sense(entries.details(self._stores, found, k, **filters))
+        return named_senses(self._stores, found, entries.details(self._stores, found, k, **filters))
 
     def find(self, text: str, lang: str | None = None) -> list[Match]:
         """Every known phrase in `text`, overlapping ones too, with its character offsets.

@@ -8,6 +8,7 @@ from ppdb.lang import Language, key, language
 from ppdb.query.context.gaps import Gap
 from ppdb.query.lookup.database import Database, stores_of
 from ppdb.records import Example, Explanation
+from ppdb.store.corrections import Correction
 from ppdb.store.reader import Occurrence, sentence_key
 from ppdb.text import check_query, clean
 
@@ -122,3 +123,9 @@ def explain(db: Database, phrase: str, paraphrase: str, lang: str | None = None)
     if place is None:
         return Explanation(phrase, paraphrase, lang, None, None, examples)
     return Explanation(phrase, paraphrase, lang, place + 1, listed[place], examples)
+
+
+def correction_of(db: Database, found: Explanation) -> Correction | None:
+    """The line of the user's files that added or blocked the pair."""
+    stores = stores_of(db)
+    return stores.corrections(found.lang).of_pair(*stores.pair_keys(found.lang, found.phrase, found.paraphrase))

@@ -16,6 +16,7 @@ from ppdb.query.validate.examples import SUBSTITUTION, Sentences, Slot, checked,
 from ppdb.query.validate.general import GeneralJudge, Judgement
 from ppdb.query.validate.requests import check_context, check_pair
 from ppdb.records import Example, PhrasePair, Validation
+from ppdb.store.corrections import ADD, BLOCK
 
 SUPPORTED, UNSUPPORTED, NO_EVIDENCE = "supported", "unsupported", "no evidence"
 # The relation that each of PPDB 2.0's labels names.
@@ -99,7 +100,8 @@ class Validator:
             in_context = self._in_context([case for case in cases if case.context])
             for case in cases:
                 score, relation, examples = next(in_context if case.context else general)
-                yield Validation(case.phrase, case.paraphrase, score, _verdict(score, examples), examples, relation)
+                found = Validation(case.phrase, case.paraphrase, score, _verdict(score, examples), examples, relation)
+                yield self._corrected(case, found)
 
     def rank(
         self,
@@ -133,6 +135,16 @@ class Validator:
                 Validation(checked(phrase), text, score, _verdict(score, examples), examples, relation, is_proposed)
             )
         return ranked
+
+    def _corrected(self, case: Case, found: Validation) -> Validation:
+        """The user's word outranks the models', though an added pair may still not suit a given sentence."""
+        correction = stores_of(self._db).correction(case.lang, case.phrase, case.paraphrase)
+        if correction == BLOCK:
+            return found._replace(score=0.0, verdict=UNSUPPORTED, relation="")
+        if correction == ADD:
+            found = found._replace(relation=_RELATIONS["Equivalence"])
+            return found if case.context else found._replace(score=1.0, verdict=SUPPORTED)
+        return found
 
     def _case(self, item: Sequence[Any], lang: str | None) -> Case:
         phrase, paraphrase, context, at = check_pair(item)
