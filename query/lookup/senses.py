@@ -21,7 +21,7 @@ def named_senses(
 
     A name may take its second paraphrase from `long_list`, which by default is the stored one.
     """
-    senses = by_sense(listed)
+    senses = _groups(listed)
     if long_list is None:
         long_list = entries.details(stores, found, min_score=0)
     uses: Counter[str] = Counter()
@@ -62,7 +62,7 @@ def _share_of_own_list(stores: Stores, lang: str, text: str, among: set[str]) ->
     return (inside + 1) / (sum(entry.scores) + 2)
 
 
-def by_sense(listed: Sequence[Detail]) -> list[Sense]:
+def _groups(listed: Sequence[Detail]) -> list[Sense]:
     groups: dict[int | None, list[Detail]] = {}
     for item in listed:
         groups.setdefault(item.sense, []).append(item)
