@@ -72,7 +72,7 @@ class PairReader:
             return self._parsed(filled, lambda line: self._parse_row(parse_object(line)))
         if style in exchange.LIST_FORMATS:
             return self._list_pairs(path, ListReader(path, lines, style))
-        if style is None and self.format == "tsv" and not formats.is_scored_table(first):
+        if self.format in exchange.TABLE_FORMATS and not formats.is_scored_table(first):
             return self._list_pairs(path, ListReader(path, lines))
         if self.format not in exchange.TABLE_FORMATS:
             return self._parsed(self._data_lines(lines, first[0]), formats.PARSERS[self.format])

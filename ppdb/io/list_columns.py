@@ -91,7 +91,7 @@ def find_columns(rows: Sequence[Row]) -> Columns:
 
 def _headed(row: Row) -> Columns | None:
     """A row such as "word, term" is a pair of synonyms. A header names both sides, or numbers its columns."""
-    headings = [fold(cell) for cell in row[1]]
+    headings = [fold(cell[:100]) for cell in row[1]]
     names = [found[1] if (found := _NUMBERED.fullmatch(heading)) else heading for heading in headings]
 
     def named(pattern: re.Pattern[str]) -> list[int]:

@@ -51,8 +51,8 @@ def append_line(path: StrPath, phrases: Sequence[str], encoding: str | None = No
     lines = [*text.lines[:-1], *(line.rstrip("\r\n") + end for line in text.lines[-1:])]
     for line in _spellings(reader, phrases, bool(rules)):
         # A new line may change how the whole file is recognised, as one that looks like a header does.
-        *others, last = _parsed(path, [*lines, line])[1] or [None]
-        if others == rules and last and _says(last, phrases):
+        _, after = _parsed(path, [*lines, line])
+        if after and after[:-1] == rules and _says(after[-1], phrases):
             _write(path, text._replace(lines=[*lines, line + end]))
             return True
     raise InputError(f"{label(path)} would be misread with {phrases[0][:40]!r} as a new line; add it in an editor")

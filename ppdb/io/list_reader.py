@@ -19,7 +19,7 @@ from ppdb.io.text_forms import CSV, SAMPLE_LINES, named_form, sample_cells
 
 _SEPARATORS = "\t;,"
 _SPACING_TAB = re.compile(r"(?<=,)\t+|(?<==>)\t+|\t(?==>|# )")
-_QUOTED_CELL = re.compile(r'(^|[,;]) *"[^"]*[,;][^"]*" *([,;]|$)')
+_QUOTED_CELL = re.compile(r'(^|[,;]) *"[^",;]*+[,;][^"]*+" *([,;]|$)')
 
 
 class ListReader:

@@ -99,6 +99,5 @@ def _part_of_speech(label: str) -> int:
 
 
 def _without_notes(field: str) -> str:
-    while (shorter := _NOTE.sub("", field)) != field:
-        field = shorter
-    return tidy(field)
+    """A note may have another inside it."""
+    return tidy(_NOTE.sub("", _NOTE.sub("", field)))

@@ -28,6 +28,7 @@ def test_a_list_is_recognised_and_keeps_its_order(imported, name, format):
 def test_the_format_settles_the_direction(imported):
     assert list(imported("sofa,couch,settee\n", format="pairs")[1]) == ["sofa"]
     assert list(imported("phrase\tparaphrase\nsofa\tcouch\n", format="groups")[1]) == ["couch", "sofa"]
+    assert imported("sofa,couch\n", "list.csv", format="csv")[0].format == "groups"
     assert texts(imported("sofa,\tcouch\tbed\n", format="solr")[1], "sofa") == ["couch bed"]
 
 
