@@ -15,7 +15,7 @@ LISTS = {"automobile": "car", "big": "large", "car": "automobile", "cars": "auto
 def lists(tmp_path_factory):
     path = tmp_path_factory.mktemp("lists") / "lists.ppdb"
     records = [pack(phrase, 20, [Listed(other, 0.9)]) for phrase, other in LISTS.items()]
-    write_store(path, {"method": "statistical"}, {"en": Contents(records)})
+    write_store(path, {"method": "statistical", "signature": "", "inputs": ""}, {"en": Contents(records)})
     return path
 
 
@@ -51,3 +51,23 @@ def test_a_bare_string_blocks_a_phrase_even_from_added_pairs(lists, block):
 def test_a_block_of_three_phrases_is_refused(lists):
     with pytest.raises(ppdb.InputError, match="is not a pair"):
         ppdb.Augmenter(ppdb.open(lists), block=[("a", "b", "c")])
+
+
+@pytest.fixture(scope="module")
+def amended(lists):
+    add = write_lines(lists.with_name("add.txt"), ["deploy => roll out", "sofa, couch"])
+    block = write_lines(lists.with_name("block.txt"), ["automobile", "big\tlarge"])
+    return ppdb.amend(lists, add=add, block=block, output=lists.with_name("amended.ppdb")).path
+
+
+@pytest.mark.parametrize("contextual", [False, True])
+def test_a_databases_corrections_hold_in_either_mode(amended, contextual):
+    own = {"vans": ["automobiles"], "large": ["big"]}
+    augmenter = ppdb.Augmenter(ppdb.open(amended), rate=1, add=own, contextual=contextual)
+    assert augmenter(["We deployed today.", "Two couches."]) == ["We rolled out today.", "Two sofas."]
+    unchanged = ["The car is big.", "The vans are large.", "Run `deploy` now."]
+    assert augmenter(unchanged) == unchanged
+
+
+def test_a_block_list_holds_against_a_databases_added_pairs(amended):
+    assert ppdb.Augmenter(ppdb.open(amended), block=["couch"])(["A sofa.", "A couch."]) == ["A sofa."] * 2
