@@ -81,7 +81,8 @@ def main(path, count="1000"):
         measure(f"{int(count):,} lines", "--db", path, "--output", amended, *lists)
         with ppdb.open(amended) as after:
             measure("undoing them", "--db", amended)
-            compare_lookups({"before": db, "after": after}, phrases)
+            # The undone copy is the control: it has the original's bytes, and was written as recently as the other.
+            compare_lookups({"before": db, "after": after, "undone": ppdb.open(amended)}, phrases)
         print("\nUndone, it has the original's bytes:", filecmp.cmp(path, amended, shallow=False))
 
 

@@ -54,10 +54,14 @@ class AmendReport(NamedTuple):
         more = len(self.unmatched) - len(shown)
         return [*shown, f"{more:,} more lines to block matched nothing"] if more else shown
 
-    def lines(self) -> Iterator[str]:
-        """As the command prints it."""
+    def changes(self) -> Iterator[str]:
+        """The warnings, and a line for each language that has corrections."""
         yield from (f"warning: {message}" for message in self.warnings)
         yield from (f"{lang}: {summary(counts)}" for lang, counts in self.corrections.items())
+
+    def lines(self) -> Iterator[str]:
+        """As the command prints it."""
+        yield from self.changes()
         yield f"wrote {self.path}" + ("" if self.corrections else ", with no corrections")
 
 
@@ -141,10 +145,12 @@ def _expanded(finder: Finder[Any], given: Given, lang: str | None) -> dict[str, 
     return {code: Expanded(finder, code, lines) for code, lines in by_language.items()}
 
 
-def write_amended(source: Path, target: Path, given: Given, lang: str | None = None) -> AmendReport:
-    """`target` appears whole or not at all, and may be `source`. The caller holds the claim on it."""
+def write_amended(
+    source: Path, target: Path, given: Given, lang: str | None = None, flag: str = "--output"
+) -> AmendReport:
+    """`target`, which `flag` chose, appears whole or not at all. It may be `source`. The caller has claimed it."""
     # The source is closed before the rename, which Windows would otherwise refuse.
-    with whole_or_nothing(target, "--output") as scratch, closing(Original(source)) as original:
+    with whole_or_nothing(target, flag) as scratch, closing(Original(source)) as original:
         if original.meta.get(CORRECTIONS, {}).get("is_permanent"):
             warnings.warn(
                 f"{source} was imported from an amended database, and those corrections stay in its lists; "

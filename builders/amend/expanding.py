@@ -3,26 +3,17 @@
 import warnings
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from ppdb import tags
 from ppdb.builders.amend import forms
 from ppdb.errors import InputError
 from ppdb.lang import language
+from ppdb.store.additions import Addition
 from ppdb.store.corrections import ADD, BLOCK, Correction, blocking
 from ppdb.store.finding import Finder
 from ppdb.store.reader import MAX_KEY_BYTES
 from ppdb.text import CLOSING_MARKS, OPENING_MARKS
-
-
-class Addition(NamedTuple):
-    """A paraphrase to put in one entry."""
-
-    correction: Correction
-    text: str
-    pos: int
-    # The entry's weight, if it is a new one.
-    weight: int
 
 
 class Expanded:

@@ -1,22 +1,20 @@
 """One language's corrected entries."""
 
-import math
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
 import msgpack
 
-from ppdb import tags
 from ppdb.batching import batches
-from ppdb.builders.amend.expanding import Addition, Expanded
+from ppdb.builders.amend.expanding import Expanded
 from ppdb.store import corrections
+from ppdb.store.additions import Addition, with_additions
 from ppdb.store.corrections import Correction
 from ppdb.store.cut import Cut
-from ppdb.store.finding import Entry, Finder
+from ppdb.store.finding import Finder
 from ppdb.store.original import CHANGING, Original, Values
 from ppdb.store.reader import OPPOSITES, damaged
-from ppdb.store.writer import SCORE_DIGITS, Batch, Listed, batches_of_tables, pack
+from ppdb.store.writer import Batch, Listed, batches_of_tables, pack
 
 # The texts of this many entries are normalised as one string, which is several times quicker than one at a time.
 _SCANNED_AT_ONCE = 100
@@ -58,15 +56,17 @@ class Corrected:
         """Of the entries that have one of these paraphrases or opposites. No table says, so all are read."""
         for kind in ("entries", OPPOSITES) if blocked else ():
             for batch in batches(self._original.items(kind, self._lang), _SCANNED_AT_ONCE):
-                lists = [self._original.unpacked(kind, packed)[0] for _, packed in batch]
+                lists = self._original.texts(kind, batch)
                 texts = list(chain.from_iterable(lists))
                 keys = self._keys(texts)
                 if not blocked.isdisjoint(keys):
                     found = {text for text, key in zip(texts, keys) if key in blocked}
                     yield from (key.decode() for (key, _), own in zip(batch, lists) if not found.isdisjoint(own))
 
-    def _keys(self, texts: Sequence[str]) -> list[str]:
-        keys = self._finder.key("|".join(texts), self._lang).split("|")
+    def _keys(self, texts: Sequence[str]) -> Sequence[str]:
+        joined = "|".join(texts)
+        normalised = self._finder.key(joined, self._lang)
+        keys = texts if normalised == joined else normalised.split("|")
         return keys if len(keys) == len(texts) else [self._finder.key(text, self._lang) for text in texts]
 
     def _correct(self, key: str) -> None:
@@ -81,7 +81,7 @@ class Corrected:
             return
         if not listed:
             weight = max(addition.weight for addition in additions.values())
-        after = self._with_additions(kept, additions) if additions else [item for _, item in kept]
+        after = with_additions(self._finder, self._lang, self._cut, kept, additions)
         # An entry with nothing left is deleted.
         record = pack(key, weight, after, self._original.meta["format"]) if after else None
         self.changed[encoded] = (record.entry, record.details, opposites) if record else (None, None, None)
@@ -112,48 +112,3 @@ class Corrected:
             return packed
         kept = [row for row, is_kept in zip(zip(*columns), stays) if is_kept]
         return msgpack.packb(list(zip(*kept))) if kept else None
-
-    def _with_additions(self, kept: list[tuple[str, Listed]], additions: dict[str, Addition]) -> list[Listed]:
-        """They come first, in the order of their lines. One that was listed keeps its evidence."""
-        by_key = dict(reversed(kept))
-        rest = [item for other, item in kept if other not in additions]
-        score = added_score([item.score for _, item in kept], self._cut)
-        has_labels = self._cut or any(item.tag & tags.ENTAILMENT for _, item in kept)
-        label = tags.EQUIVALENCE if has_labels else 0
-        # The paraphrases of one line that suit no listed sense share a new one.
-        new_senses: dict[str, int] = {}
-        last_sense = max((item.sense for _, item in kept), default=0)
-        added = []
-        for other, addition in additions.items():
-            item = by_key.get(other)
-            if item is None:
-                own = self._finder.entry(self._lang, other)
-                sense = self._nearest_sense(kept, own)
-                if sense is None:
-                    sense = new_senses.setdefault(addition.correction.place, last_sense + len(new_senses) + 1)
-                item = Listed("", 0, sense=sense, frequency=own.weight)
-            tag = item.tag & (tags.ANY_POS | tags.ANY_REGISTER) | label
-            tag |= 0 if tag & tags.ANY_POS else addition.pos
-            added.append(item._replace(text=addition.text, score=score, tag=tag))
-        return added + rest
-
-    def _nearest_sense(self, listed: list[tuple[str, Listed]], of_paraphrase: Entry) -> int | None:
-        """The sense whose members the paraphrase's own default list has most of."""
-        shown = self._cut.length(of_paraphrase.scores) if self._cut else None
-        theirs = dict(zip(self._keys(of_paraphrase.texts[:shown]), of_paraphrase.scores))
-        shared: Counter[int] = Counter()
-        for other, item in listed:
-            if other in theirs:
-                shared[item.sense] += item.score * theirs[other]
-        return max(shared, key=shared.__getitem__, default=None)
-
-
-def added_score(scores: Sequence[float], cut: Cut | None) -> float:
-    """The highest score that leaves every answer that is shown within the cut's margin. None is above it."""
-    shown = cut.length(scores) if cut else 0
-    if not cut or not shown:
-        return max([1.0, *scores])
-    # A step below the limit, so that rounding can't cross it.
-    scale = 10**SCORE_DIGITS
-    limit = (math.floor((scores[shown - 1] + cut.margin) * scale) - 1) / scale
-    return max(scores[0], min(limit, 1.0))

@@ -4,6 +4,7 @@ import mmap
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +52,13 @@ class Original:
             raise pages.Damage("a record is malformed")
         except ValueError as error:
             raise damaged(self.path, error) from None
+
+    def texts(self, kind: str, items: list[Item]) -> list[Sequence[str]]:
+        """Of some entries or opposites. Those with checksums are decoded as one list, which is quicker."""
+        if not self._pages.has_sums:
+            return [self.unpacked(kind, packed)[0] for _, packed in items]
+        header = msgpack.Packer().pack_array_header(len(items))
+        return [record[0] for record in self.unpacked(kind, b"".join([header, *map(itemgetter(1), items)]))]
 
     def get(self, kind: str, lang: str, key: str) -> Any:
         """The decoded entry, details or opposites, or None."""

@@ -7,11 +7,11 @@ from ppdb.errors import InputError
 from ppdb.io.own_lists import OwnPair, append_line, remove_line
 from ppdb.query.lookup.stores import Stores
 from ppdb.query.serve import answers
-from ppdb.query.serve.as_amend import likeliest
 from ppdb.query.serve.problems import Refusal
 from ppdb.query.serve.questions import Pair, PairOrPhrase
 from ppdb.query.serve.routing import Serving, api_router
 from ppdb.query.serve.served import Served
+from ppdb.store.line_language import likeliest
 from ppdb.store.reader import MAX_KEY_BYTES
 from ppdb.text import fold
 

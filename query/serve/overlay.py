@@ -14,9 +14,10 @@ from typing import Any, NamedTuple, cast
 from ppdb.io.own_lists import Blocked, OwnPair
 from ppdb.query.lookup.database import Database
 from ppdb.query.lookup.stores import Stores
-from ppdb.query.serve.as_amend import Addition, likeliest, with_additions
+from ppdb.store.additions import Addition, with_additions
 from ppdb.store.corrections import ADD, BLOCK, Correction, Corrections
 from ppdb.store.finding import Finder
+from ppdb.store.line_language import likeliest
 from ppdb.store.reader import CORRECTIONS, Store
 from ppdb.store.writer import Listed
 from ppdb.text import CLOSING_MARKS, OPENING_MARKS, clean

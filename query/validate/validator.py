@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Unpack
 
+from ppdb import tags
 from ppdb.batching import batches
 from ppdb.choices import check_count
 from ppdb.lang import key, language
@@ -19,15 +20,6 @@ from ppdb.records import Example, PhrasePair, Validation
 from ppdb.store.corrections import ADD, BLOCK
 
 SUPPORTED, UNSUPPORTED, NO_EVIDENCE = "supported", "unsupported", "no evidence"
-# The relation that each of PPDB 2.0's labels names.
-_RELATIONS = {
-    "Equivalence": "same",
-    "ForwardEntailment": "more general",
-    "ReverseEntailment": "more specific",
-    "Exclusion": "opposite",
-    "OtherRelated": "related",
-    "Independent": "unrelated",
-}
 _SUBSTITUTIONS = 2
 _BATCH_PAIRS = 200
 
@@ -130,7 +122,7 @@ class Validator:
         )
         ranked = []
         for text, score, is_proposed in self._scorer.best(lang, [request])[0]:
-            examples, relation = [_substituted(slot, text, score)], _RELATIONS.get(labels.get(text, ""), "")
+            examples, relation = [_substituted(slot, text, score)], tags.RELATIONS.get(labels.get(text, ""), "")
             ranked.append(
                 Validation(checked(phrase), text, score, _verdict(score, examples), examples, relation, is_proposed)
             )
@@ -142,7 +134,7 @@ class Validator:
         if correction == BLOCK:
             return found._replace(score=0.0, verdict=UNSUPPORTED, relation="")
         if correction == ADD:
-            found = found._replace(relation=_RELATIONS["Equivalence"])
+            found = found._replace(relation=tags.RELATIONS["Equivalence"])
             return found if case.context else found._replace(score=1.0, verdict=SUPPORTED)
         return found
 

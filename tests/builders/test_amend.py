@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 
 import ppdb
 from ppdb.builders.amend.amending import check_given, read_given
-from ppdb.builders.amend.lists import added_score
 from ppdb.builders.publish.claim import claiming
 from ppdb.query.lookup.database import stores_of
+from ppdb.store.additions import added_score
 from ppdb.store.cut import Cut
 from ppdb.store.original import Original
 from ppdb.store.reader import open_store
