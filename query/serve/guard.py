@@ -76,7 +76,7 @@ def _check_size(size: int) -> None:
 class GuardedProtocol(HttpToolsProtocol):
     """uvicorn's own has no limit on a request's head, refuses UTF-8 in an address, and gives errors as plain text."""
 
-    # What has come since the last head ended, outside of any body.
+    # What has come since the end of the last head or piece of a body. So a chunked body's trailer counts too.
     _head_bytes = 0
     _is_in_body = False
 
@@ -93,16 +93,19 @@ class GuardedProtocol(HttpToolsProtocol):
                 self._refuse(Refusal(431, "too_large", cause, "send less, and put a long text in a POST"))
                 return
             piece, data = data[:room], data[room:]
-            if not self._is_in_body:
-                self._head_bytes += len(piece)
+            self._head_bytes += len(piece)
             super().data_received(piece)
 
     def on_headers_complete(self) -> None:
         self._head_bytes, self._is_in_body = 0, True
         super().on_headers_complete()
 
+    def on_body(self, body: bytes) -> None:
+        self._head_bytes = 0
+        super().on_body(body)
+
     def on_message_complete(self) -> None:
-        self._is_in_body = False
+        self._head_bytes, self._is_in_body = 0, False
         super().on_message_complete()
 
     def send_400_response(self, msg: str) -> None:

@@ -1,13 +1,15 @@
 """The routes that only read the database. One that takes over a millisecond runs in a thread."""
 
 from typing import Annotated, Any
-from urllib.parse import unquote_plus
+from urllib.parse import unquote_to_bytes
 
 from fastapi import Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
+from fastapi.routing import APIRoute
 from pydantic import ValidationError
 from pydantic_core import to_json
+from starlette.types import Receive, Scope, Send
 
 from ppdb import extras, tags
 from ppdb.errors import DatabaseError, ResourceError
@@ -23,6 +25,7 @@ from ppdb.query.serve.questions import CompleteQuestion, ExplainQuestion, Lookup
 from ppdb.query.serve.routing import Serving, api_router
 from ppdb.query.validate import examples
 from ppdb.records import Detail
+from ppdb.store.corrections import ADD, BLOCK
 from ppdb.version import VERSION
 
 router = api_router()
@@ -42,8 +45,20 @@ def _described_parameters() -> list[dict[str, Any]]:
     ]
 
 
-# FastAPI's handling of nine parameters and of a response model would take longer than all the rest of a request.
-@router.get("/lookup", response_model=answers.Lookup, openapi_extra={"parameters": _described_parameters()})
+class _DirectRoute(APIRoute):
+    """Its function gets the request and gives the response.
+
+    FastAPI's own handling of nine parameters and a response model would take several times as long as a lookup.
+    """
+
+    async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["method"] == "GET":
+            response = await self.endpoint(Request(scope))
+            await response(scope, receive, send)
+        else:
+            await super().handle(scope, receive, send)
+
+
 async def lookup(request: Request) -> Response:
     """A phrase's paraphrases and their scores. A miss is an empty list."""
     db: Database = request.app.state.served.db
@@ -57,14 +72,24 @@ async def lookup(request: Request) -> Response:
     return Response(to_json(answer), media_type="application/json")
 
 
+router.add_api_route(
+    "/lookup",
+    lookup,
+    response_model=answers.Lookup,
+    openapi_extra={"parameters": _described_parameters()},
+    route_class_override=_DirectRoute,
+)
+
+
 def _lookup_question(query: bytes) -> LookupQuestion:
     fields: dict[str, Any] = {}
-    for pair in query.decode("latin-1").split("&"):
-        name, _, value = pair.partition("=")
-        if name == "entailment":
-            fields.setdefault(name, []).append(unquote_plus(value))
+    for pair in query.replace(b"+", b" ").split(b"&"):
+        name, _, encoded = pair.partition(b"=")
+        value = unquote_to_bytes(encoded).decode("utf-8", "replace")
+        if name == b"entailment":
+            fields.setdefault("entailment", []).append(value)
         elif name:
-            fields[name] = unquote_plus(value)
+            fields[name.decode("latin-1")] = value
     try:
         return LookupQuestion.model_validate(fields)
     except ValidationError as error:
@@ -73,6 +98,8 @@ def _lookup_question(query: bytes) -> LookupQuestion:
 
 async def _account_for_miss(db: Database, asked: LookupQuestion) -> list[str]:
     """Suggestions if the phrase has no entry, and an error if no phrase could pass the filter by label."""
+    if not (asked.suggest or asked.entailment):
+        return []
     stores = stores_of(db)
     found = stores.find(asked.phrase, asked.lang)
     if asked.entailment and (message := await run_in_threadpool(missing_labels, stores, found.lang)):
@@ -117,12 +144,11 @@ async def _listing(db: Database, asked: LookupQuestion) -> tuple[list[Detail], a
 
 
 def _details(stores: Stores, phrase: str, lang: str, listed: list[Detail]) -> list[answers.Detail]:
-    own, corrections = stores.find(phrase, lang).key, stores.corrections(lang)
     return [
         answers.Detail(
             **item._asdict(),
             relation=tags.RELATIONS.get(item.entailment, ""),
-            is_added=corrections.is_added(own, stores.key(item.text, lang)),
+            is_added=stores.correction(lang, phrase, item.text) == ADD,
         )
         for item in listed
     ]
@@ -141,7 +167,7 @@ def explain(asked: Annotated[ExplainQuestion, Query()], served: Serving) -> answ
     db = served.db
     found, stores = examples.explain(db, asked.phrase, asked.paraphrase, asked.lang), stores_of(db)
     lang, score = found.lang, found.detail.score if found.detail else 0.0
-    keys = stores.find(found.phrase, lang).key or stores.key(found.phrase, lang), stores.key(found.paraphrase, lang)
+    correction = stores.correction(lang, found.phrase, found.paraphrase)
     return answers.Explanation(
         phrase=found.phrase,
         paraphrase=found.paraphrase,
@@ -149,8 +175,8 @@ def explain(asked: Annotated[ExplainQuestion, Query()], served: Serving) -> answ
         rank=found.rank,
         detail=_details(stores, found.phrase, lang, [found.detail])[0] if found.detail else None,
         examples=[drawable(example, lang, score) for example in found.examples],
-        is_added=stores.corrections(lang).is_added(*keys),
-        is_blocked=stores.corrections(lang).is_blocked(*keys),
+        is_added=correction == ADD,
+        is_blocked=correction == BLOCK,
     )
 
 

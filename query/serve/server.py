@@ -19,6 +19,7 @@ from ppdb.query.serve.guard import GuardedProtocol
 from ppdb.query.serve.model_process import ModelProcess
 from ppdb.query.serve.models import Models
 from ppdb.query.serve.served import Served
+from ppdb.store.reader import CORRECTIONS
 
 # In seconds: how often the files are checked for a change, and how long a request may take to finish at the end.
 _WATCH_INTERVAL, _GRACE = 0.5, 2
@@ -71,6 +72,7 @@ def serve(
                 f"there is no login, so anyone who can reach {host} may {may}; leave out --host to keep it private",
                 stacklevel=2,
             )
+        _warn_of_other_corrections(served)
         server = Server(served, address, listening)
         on_failure.pop_all()
     if wait:
@@ -89,6 +91,18 @@ def _own_files(add: StrPath | None, block: StrPath | None) -> tuple[Path | None,
             raise InputError(f"{path} cannot be both read and saved to; give {flag} the name of a file")
     check_apart(given, [])
     return files.get("--add"), files.get("--block")
+
+
+def _warn_of_other_corrections(served: Served) -> None:
+    own = {path.name for path in (served.add_file, served.block_file) if path}
+    described = (served.db.info(lang).get(CORRECTIONS, {}) for lang in served.db.languages)
+    others = {file["name"] for one in described if not one.get("is_permanent") for file in one.get("files", ())} - own
+    if own and others:
+        warnings.warn(
+            f"the database was amended with {', '.join(sorted(others))}, and amending it with the server's files alone "
+            "would undo that; give ppdb amend all the files, or serve with those",
+            stacklevel=3,
+        )
 
 
 class Server:

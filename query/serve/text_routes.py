@@ -19,6 +19,7 @@ from ppdb.query.serve.models import AugmentOrder, Models
 from ppdb.query.serve.routing import Serving, api_router
 from ppdb.query.serve.served import Served
 from ppdb.records import Paraphrase, Substitution
+from ppdb.store.corrections import ADD
 from ppdb.text import language_code
 
 Arguments = ParamSpec("Arguments")
@@ -50,8 +51,7 @@ def replace(asked: questions.ReplaceQuestion, served: Serving) -> answers.Rewrit
 async def context(asked: questions.ContextQuestion, served: Serving, request: Request) -> answers.Ranking:
     """A phrase's paraphrases, ranked for one use of it in a text. It needs a model."""
     stores = stores_of(served.db)
-    found = stores.find(asked.phrase, asked.lang)
-    lang, options = found.lang, {"at": asked.at, **asked.filters()}
+    lang, options = stores.find(asked.phrase, asked.lang).lang, {"at": asked.at, **asked.filters()}
     ranked = await _ask(served, request, Models.rank, asked.phrase, asked.context, asked.k, lang, **options)
     judged = [
         answers.Judged(
@@ -60,7 +60,7 @@ async def context(asked: questions.ContextQuestion, served: Serving, request: Re
             is_proposed=one.is_proposed,
             verdict=one.verdict,
             relation=one.relation,
-            is_added=stores.corrections(lang).is_added(found.key, stores.key(one.paraphrase, lang)),
+            is_added=stores.correction(lang, asked.phrase, one.paraphrase) == ADD,
         )
         for one in ranked
     ]
