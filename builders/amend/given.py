@@ -25,7 +25,8 @@ class Given(NamedTuple):
 
 
 def read_given(add: Paths, block: Paths, encoding: str | None = None) -> Given:
-    files, lines = [], []
+    files = []
+    lines: list[list[Correction]] = []
     for action, paths in ((ADD, add), (BLOCK, block)):
         for path in listed(paths):
             name = file_name(path)

@@ -1,7 +1,7 @@
 """Where an added pair goes in its entry, for `amend` and for a server that shows a pair before it is amended."""
 
 import math
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -55,7 +55,7 @@ def _nearest_sense(
     """The sense whose members the paraphrase's own default list has most of."""
     shown = cut.length(of_paraphrase.scores) if cut else None
     theirs = dict(zip((finder.key(text, lang) for text in of_paraphrase.texts[:shown]), of_paraphrase.scores))
-    shared: Counter[int] = Counter()
+    shared: dict[int, float] = defaultdict(float)
     for other, item in listed:
         if other in theirs:
             shared[item.sense] += item.score * theirs[other]

@@ -6,7 +6,6 @@ import zlib
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import zip_longest
 from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -112,10 +111,11 @@ def batches_of_tables(
     """The same batches from whole tables, so that a copy has the bytes of its source."""
     yield Batch("entries", [], pairs)
     waiting = list(opposites)
-    for some_entries, some_details in zip_longest(batches(entries, _BATCH), batches(details, _BATCH), fillvalue=[]):
+    of_details = batches(details, _BATCH)
+    for some_entries in batches(entries, _BATCH):
         yield Batch("entries", some_entries)
-        yield Batch("details", some_details)
-        count = bisect_right(waiting, some_entries[-1][0], key=itemgetter(0)) if some_entries else 0
+        yield Batch("details", next(of_details, []))
+        count = bisect_right(waiting, some_entries[-1][0], key=itemgetter(0))
         yield Batch(OPPOSITES, waiting[:count])
         del waiting[:count]
     yield from _in_turn(**more)
