@@ -24,11 +24,13 @@ _COMMANDS = {
     "build": "build",
     "corpora": "corpora",
     "fetch": "fetch",
+    "amend": "amend",
     "clean": "build",
     "query": "lookup",
     "substitute": "substitute",
     "validate": "validate",
     "explain": "validate",
+    "serve": "serve",
     "info": "inspect",
     "verify": "inspect",
     "align": "align",
@@ -41,6 +43,7 @@ _COMMANDS = {
 }
 _AFTERWARDS = {
     "build": "; no database was changed, and the same command goes on from here",
+    "amend": "; no database was changed, so run it again",
     "fetch": "; no database was changed, so run it again",
     "import": "; no database was changed, so run it again",
 }

@@ -13,6 +13,8 @@ from ppdb.version import VERSION
 if TYPE_CHECKING:
     from ppdb.builders.align.files import Alignment as Alignment
     from ppdb.builders.align.files import align as align
+    from ppdb.builders.amend.amending import AmendReport as AmendReport
+    from ppdb.builders.amend.amending import amend as amend
     from ppdb.builders.corpus.downloads.opus_index import corpora as corpora
     from ppdb.builders.imports.importer import ImportReport as ImportReport
     from ppdb.builders.imports.importer import import_file as import_file
@@ -38,6 +40,7 @@ if TYPE_CHECKING:
     from ppdb.query.lookup.database import open as open
     from ppdb.query.sapphire.aligner import Sapphire as Sapphire
     from ppdb.query.sapphire.evaluate import evaluate_sapphire as evaluate_sapphire
+    from ppdb.query.serve.server import serve as serve
     from ppdb.query.validate.examples import explain as explain
     from ppdb.query.validate.validator import Validator as Validator
     from ppdb.query.verify import Verification as Verification
@@ -94,6 +97,8 @@ _API = {
     "query.sapphire.aligner": ("build", "Sapphire"),
     "query.sapphire.evaluate": ("build", "evaluate_sapphire"),
     "builders.pipeline": ("build", "build", "BuildReport"),
+    "builders.amend.amending": ("build", "amend", "AmendReport"),
+    "query.serve.server": ("serve", "serve"),
     "builders.corpus.downloads.opus_index": ("build", "corpora"),
     "builders.runtime.work_folder": ("build", "clear_work"),
     "builders.align.files": ("build", "align", "Alignment"),

@@ -29,6 +29,7 @@ _MODULES = {
     "build": _BUILD,
     "neural": (*_BUILD, "torch", "transformers"),
     "cluster": (*_BUILD, "distributed"),
+    "serve": ("fastapi", "uvicorn"),
     "zh": ("jieba", "opencc"),
     "th": ("pythainlp",),
 }
