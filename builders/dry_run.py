@@ -25,7 +25,6 @@ from ppdb.builders.settings import Request, check_request, require_extras, store
 from ppdb.errors import Error
 from ppdb.io.files import StrPath, label, sha256
 from ppdb.io.lines import open_text
-from ppdb.store.target import check_target
 
 # A few seconds' reading, shared between the corpora. Tokenising is slower, so fewer pairs get the rules on tokens.
 _CHARACTERS, _TOKENISED_PAIRS = 20_000_000, 2000
@@ -90,6 +89,8 @@ def preview(arguments: Mapping[str, Any]) -> Preview:
             found.sections.append(_dictionary_section(dictionary, stored_languages(choices)))
         for _, table in given.dictionaries:
             found.sections.append(_table_section(table, _CHARACTERS // len(given.dictionaries)))
+        if request.corrections:
+            found.sections.append([(file["action"], file["name"]) for file in request.corrections.files])
         if given.notes:
             found.sections.append([("note", note) for note in given.notes])
         found.warnings.extend(_obstacles(request, corpus, dictionaries))
@@ -109,7 +110,7 @@ def _obstacles(request: Request, corpus: Sequence[StrPath], dictionaries: Sequen
     digests = [sha256(path) for path in (*corpus, *dictionaries)]
     inputs = build_digest(stored_languages(request.choices), digests, has_starter=request.with_starter or not corpus)
     try:
-        check_target(request.path, inputs, force=False)
+        request.check_target(inputs)
     except Error as error:
         yield f"a build would stop: {error}"
 

@@ -1,11 +1,14 @@
-"""The build, stage by stage: read, align, extract, pivot, rank, examples, publish."""
+"""The build, stage by stage: read, align, extract, pivot, rank, examples, publish, amend."""
 
 from collections.abc import Sequence
 from itertools import chain
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from ppdb.builders import report
 from ppdb.builders.align.stages import Alignment, align_corpus
+from ppdb.builders.amend.amending import AmendReport, write_amended
+from ppdb.builders.amend.given import Given
 from ppdb.builders.corpus.reading import Text, read_corpora, read_pairs
 from ppdb.builders.dictionary.table import glossaries
 from ppdb.builders.phrases.extract import extract
@@ -22,10 +25,12 @@ from ppdb.builders.rank.neighbours import sides_in
 from ppdb.builders.rank.reach import find_reach
 from ppdb.builders.rank.stages import full_lexicon, plain_lexicon, with_units, with_vectors
 from ppdb.builders.report import BuildReport as BuildReport
+from ppdb.builders.runtime import work_folder
 from ppdb.builders.runtime.workspace import Stage, Workspace
 from ppdb.builders.settings import PAPER_SURPLUS, Settings, check_request, resolve_settings
 from ppdb.io.files import StrPath
 from ppdb.records import EncoderSettings
+from ppdb.store.reader import open_store
 
 
 class Ranked(NamedTuple):
@@ -64,6 +69,8 @@ def build(
     keep_duplicates: bool = False,
     dropped: StrPath | None = None,
     with_starter: bool = False,
+    add: StrPath | Sequence[StrPath] = (),
+    block: StrPath | Sequence[StrPath] = (),
 ) -> BuildReport:
     """Build a database of a language and its pivot languages from parallel text.
 
@@ -92,6 +99,8 @@ def build(
         keep_duplicates: Count a sentence pair each time that it occurs.
         dropped: A file for the dropped pairs, with their lines and reasons.
         with_starter: Use the starter data as well as the corpora and dictionaries given.
+        add: Synonym lists of the pairs to put in, as `amend` takes them.
+        block: Lists of the pairs or phrases to take out, as `amend` takes them.
 
     >>> report = ppdb.build("ja", ["corpus.ja", "corpus.en"], method="statistical", db="mine.ppdb", workers=1)
     >>> list(report.languages)
@@ -113,10 +122,13 @@ def build(
         aligned = [one for one, text in zip(built.alignments, built.texts) if not text.parallel.is_extra]
         examples = collect_examples(space, [sentences(space, one, settings) for one in aligned], built.lists)
 
-        path = reserve_target(request, plan)
-        stored = publish(space, path, report.metadata(plan, settings, built.corpora), built.lists, examples)
+        path, meta = reserve_target(request, plan), report.metadata(plan, settings, built.corpora)
+        if request.corrections:
+            stored, amended = publish_amended(space, path, meta, built.lists, examples, request.corrections)
+        else:
+            stored, amended = publish(space, path, meta, built.lists, examples), None
         space.prune()
-        return report.build_report(space, request.path, stored, built.corpora)
+        return report.build_report(space, request.path, stored, built.corpora, amended)
 
 
 def rank_inputs(
@@ -127,12 +139,12 @@ def rank_inputs(
     settings: Settings,
     earlier: Sequence[Lexicon] = (),
 ) -> Ranked:
-    """Align, extract, pivot and rank. The `earlier` lexicons lend the vectors that they have."""
+    """Align, extract, pivot and rank. The `earlier` lexicons lend the traits and vectors that they have."""
     if settings.aligns_neurally:
         space.scheduler.dismiss_workers()
     alignments = space.each(lambda text: align(space, text, dictionaries, settings), texts)
     edges = dictionaries + extract_phrase_pairs(space, alignments, dictionaries, settings)
-    lexicons = apply_models(space, pivot(space, languages, edges, alignments, settings), settings, earlier)
+    lexicons = apply_models(space, pivot(space, languages, edges, alignments, settings, earlier), settings, earlier)
     lists = space.each(lambda lang: rank(space, lexicons[lang], settings.scoring, settings.keep), languages)
     corpora = report.corpus_reports(texts, alignments)
     return Ranked(texts, alignments, edges, lexicons, dict(zip(languages, lists)), corpora)
@@ -153,8 +165,8 @@ def rank_with_starter(
     own = rank_inputs(space, languages, texts, dictionaries, settings, [*starter.lexicons.values()])
     space.say("both together:")
     edges, alignments = starter.edges + own.edges, starter.alignments + own.alignments
-    earlier = [*own.lexicons.values(), *starter.lexicons.values()]
-    pooled = apply_models(space, pivot(space, languages, edges, alignments, settings), settings, earlier)
+    earlier = [*starter.lexicons.values(), *own.lexicons.values()]
+    pooled = apply_models(space, pivot(space, languages, edges, alignments, settings, earlier), settings, earlier)
 
     def merged(lang: str) -> Stage:
         reach = find_reach(space, pooled[lang], starter.lexicons[lang], own.edges)
@@ -206,7 +218,12 @@ def extract_phrase_pairs(
 
 
 def pivot(
-    space: Workspace, languages: Sequence[str], edges: list[Stage], alignments: Sequence[Alignment], settings: Settings
+    space: Workspace,
+    languages: Sequence[str],
+    edges: list[Stage],
+    alignments: Sequence[Alignment],
+    settings: Settings,
+    earlier: Sequence[Lexicon] = (),
 ) -> dict[str, Lexicon]:
     """Pair the phrases of each language that share a translation."""
 
@@ -215,7 +232,7 @@ def pivot(
         if settings.follows_paper:
             return plain_lexicon(space, lang, graph, PAPER_SURPLUS * settings.keep)
         sides = sides_in(space, lang, [(one.languages, one.bitext) for one in alignments])
-        return full_lexicon(space, lang, graph, sides)
+        return full_lexicon(space, lang, graph, sides, [one for one in earlier if one.lang == lang])
 
     return dict(zip(languages, space.each(lexicon_of, languages)))
 
@@ -238,3 +255,14 @@ def sentences(space: Workspace, aligned: Alignment, settings: Settings) -> Linke
         return Linked(aligned.languages, aligned.bitext, aligned.best)
     verbatim = extract_verbatim(space, aligned.languages, aligned.bitext, aligned.best)
     return Linked(aligned.languages, aligned.bitext, aligned.best, verbatim)
+
+
+def publish_amended(
+    space: Workspace, path: Path, meta: dict[str, Any], ranked: dict[str, Stage], examples: Stage, corrections: Given
+) -> tuple[dict[str, Any], AmendReport]:
+    """The uncorrected database stays in the work folder, so that no reader of `path` ever sees it."""
+    with work_folder.temporary(space.root) as folder:
+        publish(space, folder / path.name, meta, ranked, examples)
+        with space.timed("amend"):
+            amended = write_amended(folder / path.name, path, corrections, flag="--db")
+    return open_store(path).meta, amended

@@ -33,7 +33,6 @@ from ppdb.errors import InputError
 from ppdb.io.files import Alias, StrPath, file_name, outermost, sha256
 from ppdb.lang.names import in_stored_order
 from ppdb.records import Source
-from ppdb.store.target import check_target
 
 JPARACRAWL_CREDIT = "JParaCrawl, by NTT"
 JPARACRAWL_LICENCE = "research use only, as is all that is built from it"
@@ -96,20 +95,20 @@ def open_workspace(request: Request, progress: bool) -> Iterator[Workspace]:
 @contextmanager
 def planning(space: Workspace, request: Request) -> Iterator[Plan]:
     """The plan, for as long as its input is being read. Pipes are saved to files that last only so long."""
-    with work_folder.for_streams(space.root) as streams:
+    with work_folder.temporary(space.root) as streams:
         corpus = opus.fetched(space, streams, request.corpus, request.choices)
         given = [corpus, files_of(request.dictionaries), request.reading.links]
         corpus, dictionaries, links = saved(space, streams, given, urls=True)
         options = request.reading._replace(links=links)
         is_ours = request.method != "paper"
         plan = make_plan(space, request.choices, corpus, dictionaries, options, is_ours, request.with_starter)
-        check_target(request.path, plan.inputs, request.force)
+        request.check_target(plan.inputs)
         yield plan
 
 
 def reserve_target(request: Request, plan: Plan) -> Path:
     """Where to write. It is checked again, since something else may have been put there during the build."""
-    check_target(request.path, plan.inputs, request.force)
+    request.check_target(plan.inputs)
     catalog.reserve(request.path)
     return request.path.resolve()
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ppdb.builders.align.stages import Alignment
+from ppdb.builders.amend.amending import AmendReport
 from ppdb.builders.corpus.pairs import ReadOptions
 from ppdb.builders.corpus.parallel import Parallel
 from ppdb.builders.corpus.reading import Text
@@ -38,7 +39,10 @@ class CorpusReport(NamedTuple):
 
 @public
 class BuildReport(NamedTuple):
-    """What `ppdb.build` did. `languages` gives each one's number of `phrases` and of `pairs`."""
+    """What `ppdb.build` did. `languages` gives each one's number of `phrases` and of `pairs`.
+
+    `amended` says what `add` and `block` did, if they were given.
+    """
 
     path: Path
     signature: str
@@ -47,6 +51,7 @@ class BuildReport(NamedTuple):
     seconds: dict[str, float]
     work_dir: Path = Path()
     work_bytes: int = 0
+    amended: AmendReport | None = None
 
 
 def forecast(space: Workspace, plan: Plan, settings: Settings) -> None:
@@ -147,7 +152,9 @@ def metadata(plan: Plan, settings: Settings, reports: list[CorpusReport]) -> dic
     }
 
 
-def build_report(space: Workspace, path: Path, stored: dict[str, Any], corpora: list[CorpusReport]) -> BuildReport:
+def build_report(
+    space: Workspace, path: Path, stored: dict[str, Any], corpora: list[CorpusReport], amended: AmendReport | None
+) -> BuildReport:
     return BuildReport(
         path=path,
         signature=stored["signature"],
@@ -156,6 +163,7 @@ def build_report(space: Workspace, path: Path, stored: dict[str, Any], corpora: 
         seconds=space.seconds,
         work_dir=space.root,
         work_bytes=work_folder.size_of(space.root),
+        amended=amended and amended._replace(path=path),
     )
 
 

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from ppdb import catalog, extras
+from ppdb.builders.amend.amending import check_given
+from ppdb.builders.amend.given import Given, read_given
 from ppdb.builders.corpus.pairs import LanguagePair, ReadOptions
 from ppdb.builders.rank.scoring import PRODUCT, RANKER
 from ppdb.builders.runtime import work_folder
@@ -15,7 +17,7 @@ from ppdb.choices import METHODS, check_choice, check_count
 from ppdb.errors import InputError
 from ppdb.io.files import StrPath
 from ppdb.lang.names import default_pivot, in_stored_order
-from ppdb.outputs import check_output
+from ppdb.outputs import Output, check_apart, check_output
 from ppdb.records import EncoderSettings
 from ppdb.store.target import check_target
 from ppdb.text import language_code
@@ -37,6 +39,8 @@ class Request:
     dictionaries: list[StrPath]
     # The starter goes with the files above. With no such file, it is used anyway and this is false.
     with_starter: bool
+    # What --add and --block say.
+    corrections: Given
     reading: ReadOptions
     method: str
     neural_pairs: int | str | None
@@ -47,6 +51,10 @@ class Request:
     workers: int | None
     memory_mb: int | None
     scheduler: str | None
+
+    def check_target(self, inputs: str) -> None:
+        """Refuse to replace a database of other inputs, or to lose its corrections, unless forced."""
+        check_target(self.path, inputs, self.force, replaces_corrections=bool(self.corrections))
 
 
 @dataclass(frozen=True)
@@ -102,9 +110,13 @@ def check_request(arguments: Mapping[str, Any]) -> Request:
 
     db = arguments["db"]
     path = Path(db).expanduser() if db else catalog.default_path(stored_languages(choices))
-    check_target(path, None, arguments["force"])
+    add, block = _several(arguments["add"]), _several(arguments["block"])
+    check_apart([Output(path, "--db")], [*add, *block])
+    check_target(path, None, arguments["force"], replaces_corrections=bool(add or block))
     if arguments["dropped"]:
-        check_output(arguments["dropped"], "--dropped", [path, *corpus, *dictionaries, *links])
+        check_output(arguments["dropped"], "--dropped", [path, *corpus, *dictionaries, *links, *add, *block])
+    corrections = read_given(add, block, arguments["encoding"])
+    check_given(corrections, stored_languages(choices))
     work_dir = arguments["work_dir"]
 
     return Request(
@@ -112,6 +124,7 @@ def check_request(arguments: Mapping[str, Any]) -> Request:
         corpus=corpus,
         dictionaries=dictionaries,
         with_starter=with_starter,
+        corrections=corrections,
         reading=ReadOptions(
             encoding=arguments["encoding"],
             columns=list(arguments["columns"]) if arguments["columns"] else None,

@@ -27,6 +27,8 @@ from ppdb.units import amount, duration
     help="A glossary, JMdict, FreeDict, Ding, CC-CEDICT or WordNet; repeatable.",
 )
 @click.option("--with-starter", is_flag=True, help="Use the starter data as well as your own.")
+@click.option("--add", type=INPUT, multiple=True, metavar="FILE", help="Pairs or groups to put in; repeatable.")
+@click.option("--block", type=INPUT, multiple=True, metavar="FILE", help="Pairs or phrases to take out; repeatable.")
 @click.option("--method", type=click.Choice(METHODS), default="best", show_default=True)
 @options.neural_pairs("all on a GPU, 500 on a CPU")
 @click.option("--keep", type=click.IntRange(1), default=30, show_default=True, help="Paraphrases stored for a phrase.")
@@ -82,6 +84,8 @@ def _build(settings: dict[str, Any]) -> None:
     for corpus in report.corpora:
         for line in corpus_summary(corpus):
             note(line)
+    for line in report.amended.changes() if report.amended else ():
+        note(line)
     for lang, size in report.languages.items():
         note(f"{lang}: {holding(size)}")
     command = "ppdb clean --work-dir" if settings["work_dir"] else "ppdb clean"

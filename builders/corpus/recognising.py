@@ -20,6 +20,7 @@ from ppdb.lang.names import language_named
 
 # Takes a line about something that is not read.
 Warn = Callable[[str], None]
+FOR_SYNONYMS = "for synonyms in one language, use ppdb import, or --add"
 
 _SITE = re.compile(r"\S+\.[A-Za-z]\S*")
 
@@ -44,7 +45,7 @@ def find_corpora(
     if len(halves) % 2:
         raise InputError(
             f"{label(halves[-1])} has one column and no partner; give a file for each language, "
-            "or one file with the two sides separated by a tab"
+            f"or one file with the two sides separated by a tab; {FOR_SYNONYMS}"
         )
     corpora += [_pair_up(two, choices, options.encoding) for two in zip(halves[::2], halves[1::2])]
     return sorted(corpora, key=lambda corpus: min(map(paths.index, corpus.paths)))
@@ -241,7 +242,7 @@ def _match_languages(
     wanted = " or ".join("-".join(pair) for pair in choices)
     if not ranked:
         if any(len(likeliest(lang)) > 1 for lang in chain.from_iterable(choices)):
-            remedy += "; for synonyms in one language, use ppdb import, or --add"
+            remedy += f"; {FOR_SYNONYMS}"
         raise InputError(f"{where}: the text doesn't look like {wanted}; {remedy}")
     if len(ranked) > 1 and ranked[1].misfit - ranked[0].misfit < 0.1:
         raise InputError(f"{where}: cannot tell which side is which of {wanted}; {remedy}")

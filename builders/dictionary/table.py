@@ -7,7 +7,7 @@ from ppdb.batching import batches
 from ppdb.builders.corpus.filtering import MAX_CHARACTERS
 from ppdb.builders.corpus.formats import readers
 from ppdb.builders.corpus.pairs import Corpus, LanguagePair
-from ppdb.builders.corpus.recognising import Warn, find_tables
+from ppdb.builders.corpus.recognising import FOR_SYNONYMS, Warn, find_tables
 from ppdb.builders.dictionary.glosses import gloss_phrase
 from ppdb.builders.dictionary.senses import WEIGHT
 from ppdb.builders.pivot import edges
@@ -23,7 +23,7 @@ def inspect_tables(path: StrPath, choices: Sequence[LanguagePair], encoding: str
     """How to read each of the file's tables."""
     form = readers.find_form(path, encoding, alone=True, comments=True)
     if not form:
-        raise InputError(f"{label(path)} doesn't have two columns; separate the two languages by a tab")
+        raise InputError(f"{label(path)} doesn't have two columns; separate the two languages by a tab; {FOR_SYNONYMS}")
     tables = find_tables(Corpus(choices[0], (path,), encoding, form, is_dictionary=True), choices, None, warn)
     for table in tables:
         # The second column may be a reading, or else it is the translation and every row has a note.

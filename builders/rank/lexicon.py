@@ -45,6 +45,14 @@ class Lexicon(NamedTuple):
         places[is_found] = self.analysed["key_phrases"][places[is_found]]
         return places
 
+    def find_alike(self, graph: Graph, phrases: np.ndarray | range) -> tuple[np.ndarray, np.ndarray]:
+        """Of some phrases of another graph, the places of those that are here with the same text, and their numbers."""
+        numbers = self.numbers_of(pa.array(graph.strings("phrases", "key", phrases), pa.string()))
+        places = np.flatnonzero(numbers >= 0)
+        theirs = np.array(graph.strings("phrases", "text", phrases), object)[places]
+        places = places[theirs == np.array(self.graph.strings("phrases", "text", numbers[places]), object)]
+        return places, numbers[places]
+
     def is_unit(self, phrases: np.ndarray) -> np.ndarray:
         assert self.units
         return self.units["is_unit"][phrases]

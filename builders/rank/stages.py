@@ -20,9 +20,11 @@ def plain_lexicon(space: Workspace, lang: str, graph: Stage, proposed: int) -> L
     return Lexicon(lang, Graph(graph.folder), Arrays(propose(space, lang, graph, proposed, 0.0).folder))
 
 
-def full_lexicon(space: Workspace, lang: str, graph: Stage, texts: Sequence[Text]) -> Lexicon:
+def full_lexicon(
+    space: Workspace, lang: str, graph: Stage, texts: Sequence[Text], earlier: Sequence[Lexicon] = ()
+) -> Lexicon:
     """Our ranker also reads each phrase's traits, neighbours and relations."""
-    analysed = traits.describe(space, lang, graph)
+    analysed = traits.describe(space, lang, graph, earlier)
     return Lexicon(
         lang=lang,
         graph=Graph(graph.folder),

@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Iterable, Sequence, Sized
 from functools import cache
-from itertools import chain
+from itertools import chain, compress
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 
 from ppdb.builders.pivot import edges, pivoting
 from ppdb.builders.pivot.graph import Graph
+from ppdb.builders.rank.lexicon import Lexicon
 from ppdb.builders.runtime.arrays import Arrays, save_arrays
 from ppdb.builders.runtime.groups import Groups, places_in_runs
 from ppdb.builders.runtime.hashes import text_hashes
@@ -51,12 +52,15 @@ _PRONOUNS = (WordClass.SUBJECT, WordClass.PRONOUN)
 _KANJI = "[\u3005\u3400-\u9fff]"
 
 
-def describe(space: Workspace, lang: str, stage: Stage) -> Stage:
-    """It also saves an index of the keys: their hashes in order, and the phrase of each."""
+def describe(space: Workspace, lang: str, stage: Stage, earlier: Sequence[Lexicon] = ()) -> Stage:
+    """It also saves an index of the keys: their hashes in order, and the phrase of each.
+
+    The traits that the `earlier` lexicons have are copied, which saves time and changes no result.
+    """
 
     def work(folder: Path) -> None:
         graph = Graph(stage.folder)
-        calls = [(graph, lang, rows) for rows in pivoting.shards(graph) or [range(0)]]
+        calls = [(graph, lang, rows, earlier) for rows in pivoting.shards(graph) or [range(0)]]
         make_and_join(space, "traits", _describe_shard, folder, calls)
         np.save(folder / "bare_words.npy", _bare_words(graph, Arrays(folder)["traits"]))
         hashes = np.concatenate([np.zeros(0, np.uint64), *map(text_hashes, graph.table("phrases")["key"].chunks)])
@@ -78,9 +82,13 @@ def _bare_words(graph: Graph, traits: np.ndarray) -> np.ndarray:
     return np.where(has_one_word & (cores[found] == cores), found, -1).astype(np.int32)
 
 
-def _describe_shard(output: Path, graph: Graph, lang: str, rows: range) -> None:
-    keys = graph.strings("phrases", "key", rows)
-    traits = traits_of(keys, graph.strings("phrases", "text", rows), lang)
+def _describe_shard(output: Path, graph: Graph, lang: str, rows: range, earlier: Sequence[Lexicon]) -> None:
+    traits, is_new = np.zeros(len(rows), TRAITS), np.ones(len(rows), bool)
+    for lexicon in earlier:
+        places, numbers = lexicon.find_alike(graph, rows)
+        traits[places], is_new[places] = lexicon.traits[numbers], False
+    keys, texts = (list(compress(graph.strings("phrases", column, rows), is_new)) for column in ("key", "text"))
+    traits[is_new] = traits_of(keys, texts, lang)
     traits["headword"] = graph["headwords"][rows.start : rows.stop]
     save_arrays(output, traits=traits)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, compress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -46,8 +46,9 @@ def embed(
     """Every phrase gets the mean of its static subword vectors. The `budget` best attested get the model's too.
 
     If only some phrases will be `ranked`, as in a fit, the model runs for those and their candidates alone.
-    It doesn't run for a phrase that has its vector in one of the `earlier` lexicons. Those are inputs of the stage,
-    and not a cache that may be there or not, since a vector's last bit depends on the batch that it was in.
+
+    Vectors that the `earlier` lexicons have are copied, and the static ones are all centred as the first one's are.
+    Those are inputs of the stage, and no cache that may be missing, since a vector's last bits depend on its batch.
     """
 
     def work(folder: Path) -> None:
@@ -55,8 +56,8 @@ def embed(
         chosen = np.arange(len(graph)) if budget is None else _chosen(graph, language(lexicon.lang), budget)
         chosen = _in_pairs(space, lexicon, chosen if ranked is None else np.intersect1d(chosen, ranked), chosen)
         with one_thread_each():
-            centre = space.call(_centre, graph, model)
-            calls = [(graph, model, rows, centre) for rows in pivoting.shards(graph) or [range(0)]]
+            centre = space.call(_centre, next((one.graph for one in earlier if len(one.graph)), graph), model)
+            calls = [(graph, model, rows, centre, earlier) for rows in pivoting.shards(graph) or [range(0)]]
             make_and_join(space, "embed", _static_shard, folder, calls, threads=True)
             parts = np.split(chosen, range(0, len(chosen), _TASK_PHRASES))
             batches = [(graph, model, rows, earlier) for rows in parts]
@@ -143,10 +144,17 @@ def _centre(graph: Graph, model: Model) -> np.ndarray:
         return _static(*_for_task(model), sample).mean(0).cpu().numpy()
 
 
-def _static_shard(output: Path, graph: Graph, model: Model, rows: range, centre: np.ndarray) -> None:
-    texts = graph.strings("phrases", "text", rows)
+def _static_shard(
+    output: Path, graph: Graph, model: Model, rows: range, centre: np.ndarray, earlier: Sequence[Lexicon] = ()
+) -> None:
+    static, is_new = np.zeros((len(rows), len(centre)), np.int8), np.ones(len(rows), bool)
+    for lexicon in earlier:
+        assert lexicon.vectors
+        places, numbers = lexicon.find_alike(graph, rows)
+        static[places], is_new[places] = lexicon.vectors["static"][numbers], False
+    texts = list(compress(graph.strings("phrases", "text", rows), is_new))
     with devices.using(model.device):
-        static = _quantised(_static(*_for_task(model), texts).cpu() - torch.tensor(centre))
+        static[is_new] = _quantised(_static(*_for_task(model), texts).cpu() - torch.tensor(centre))
     save_arrays(output, static=static)
 
 
@@ -159,9 +167,12 @@ def _contextual_shard(
     rows = [found.ids for found in tokenizer.encode_batch_fast(graph.strings("phrases", "text", phrases))]
     vectors = np.zeros((len(rows) or 1, encoder.config.hidden_size), np.int8)
     is_new = np.ones(len(rows), bool)
-    for lexicon in earlier if rows else ():
-        places, known = _known_vectors(lexicon, graph, phrases)
-        vectors[places], is_new[places] = known, False
+    for lexicon in earlier:
+        assert lexicon.vectors
+        places, numbers = lexicon.find_alike(graph, phrases)
+        known = lexicon.vectors["rows"][numbers]
+        vectors[places[known > 0]] = lexicon.vectors["contextual"][known[known > 0]]
+        is_new[places[known > 0]] = False
     new = np.flatnonzero(is_new)
 
     def encode(batch: list[int]) -> None:
@@ -172,15 +183,6 @@ def _contextual_shard(
         with devices.using(model.device):
             halving(encode, new[batch].tolist())
     save_arrays(output, contextual=vectors)
-
-
-def _known_vectors(lexicon: Lexicon, graph: Graph, phrases: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The places of those of a graph's phrases whose text another lexicon has encoded, and their vectors."""
-    assert lexicon.vectors
-    numbers = lexicon.graph.rows_of("phrases", "text", graph.texts("phrases", "text", phrases))
-    places = np.flatnonzero(numbers >= 0)
-    rows = lexicon.vectors["rows"][numbers[places]]
-    return places[rows > 0], lexicon.vectors["contextual"][rows[rows > 0]]
 
 
 def _quantised(vectors: torch.Tensor) -> np.ndarray:

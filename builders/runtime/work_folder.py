@@ -47,9 +47,9 @@ def holding(root: Path) -> Iterator[None]:
 
 
 @contextmanager
-def for_streams(root: Path) -> Iterator[Path]:
-    """A folder for saved streams. It is named like a stage, so that if a build is killed the next one deletes it."""
-    folder = root / stage_name("streams", "0" * 16)
+def temporary(root: Path) -> Iterator[Path]:
+    """A folder for passing files. It is named like a stage, so that if a build is killed the next one deletes it."""
+    folder = root / stage_name("temporary", "0" * 16)
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir()
     try:

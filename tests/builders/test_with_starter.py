@@ -60,6 +60,15 @@ def test_it_has_the_lists_of_both_and_the_pairs_that_need_both(build, own):
     assert [(corpus.is_starter, corpus.read) for corpus in both.corpora] == [(True, 600), (False, len(OWN))]
 
 
+def test_traits_that_are_copied_from_the_starter_are_those_that_would_be_computed(build, own, tmp_path):
+    def traits(work):
+        return {path.parent.name: path.read_bytes() for path in (tmp_path / work).glob("traits-*/traits.npy")}
+
+    build("both", own, with_starter=True)
+    build("alone", own, work="other")
+    assert len(traits("other")) == 2 and traits("other").items() <= traits("work").items()
+
+
 def test_the_sentences_of_both_are_examples(run, own):
     result = run(*BUILD, own, "--with-starter")
     assert "the starter's ja-en: 600 pairs read" in result.stderr and f"\nja-en: {len(OWN)} pairs" in result.stderr
