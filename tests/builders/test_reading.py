@@ -86,7 +86,7 @@ def test_standard_input_and_urls(tmp_path, exported, clean, site):
     (tmp_path / "x.tsv.gz").write_bytes(gzip.compress(TSV.encode()))
     assert exported(f"{site}/x.tsv.gz?token=secret") == clean
     assert ppdb.open().info()["sources"][0]["name"] == "x.tsv.gz"
-    assert not list(catalog.cache_folder().rglob("streams*"))
+    assert not list(catalog.cache_folder().rglob("temporary*"))
 
 
 @pytest.mark.parametrize("name, cause", [("clean.ja?cut", "cut short"), ("nowhere?secret", "404")])

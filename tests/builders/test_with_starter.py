@@ -125,3 +125,21 @@ def test_what_is_refused(refused, own, tmp_path):
 def test_a_list_in_one_language_is_sent_to_import(refused, tmp_path):
     synonyms = samples.write_lines(tmp_path / "synonyms.tsv", ["car\tautomobile", "sofa\tcouch", "big\tlarge"])
     assert "ppdb import, or --add" in refused(*BUILD, "--with-starter", "--dictionary", synonyms)
+
+
+def test_the_model_encodes_a_phrase_once(own, tmp_path, monkeypatch, request):
+    from ppdb.builders.rank import vectors
+    from tests.builders.test_encoders import byte_level, save
+
+    save(tmp_path / "model", "bert", byte_level())
+    monkeypatch.setattr(vectors, "SENTENCE_MODEL", str(tmp_path / "model"))
+    request.addfinalizer(vectors.forget_model)
+    encoded, forward = [], vectors.packed.forward
+
+    def recording(model, rows):
+        encoded.extend(map(tuple, rows))
+        return forward(model, rows)
+
+    monkeypatch.setattr(vectors.packed, "forward", recording)
+    ppdb.build("ja", own, with_starter=True, neural_pairs=0, workers=1, db=tmp_path / "x.ppdb")
+    assert len(encoded) == len(set(encoded)) > 20
