@@ -113,13 +113,13 @@ class Chooser:
             outside = {place for place in places if not any(_is_inside(place, *compound) for compound in compounds)}
             return self._options(sentence, sorted(outside), self._listed)
 
-        if not self._goes_by_precision(sentence.lang):
+        if not self.goes_by_precision(sentence.lang):
             return options_at([*known.places(text, found), *known.vetted_places(text)])
         return options_at(known.vetted_places(text, _MIN_PRECISION)) or options_at(
             place._replace(alone=True) for place in known.vetted_places(text, _MIN_PRECISION_ALONE)
         )
 
-    def _goes_by_precision(self, lang: str) -> bool:
+    def goes_by_precision(self, lang: str) -> bool:
         """Whether only the swap table is used, by its pairs' precision. That was measured on lists with a cut."""
         stores = stores_of(self.db)
         if self.min_score is not None or not stores.has_probabilities(lang):
