@@ -198,6 +198,17 @@ def test_with_a_cut_a_less_sure_pair_is_only_ever_the_single_edit(with_a_cut, mo
     assert set(ppdb.Augmenter(with_a_cut, rate=1)(text, n=30)) == expected
 
 
+def test_with_a_model_the_tables_pairs_need_its_support(with_a_cut, monkeypatch):
+    monkeypatch.setattr(choice, "_LARGE_PHRASES", 5)
+    # The scorer alone then offers nothing.
+    monkeypatch.setattr("ppdb.query.augment.judge.SURE_ALONE", 1)
+    augment, text = ppdb.Augmenter(with_a_cut, contextual=True), "We watched a movie last night."
+    (edit,) = augment.rewrite(text).edits
+    assert edit.new == "film" and 0.5 < edit.score != 0.999
+    monkeypatch.setattr("ppdb.query.augment.judge.LIKELY", 1)
+    assert augment(text) == text
+
+
 @pytest.mark.parametrize("min_score, large", [(0.5, 5), (None, 50)])
 def test_a_given_score_or_a_small_database_ignores_precision(with_a_cut, monkeypatch, min_score, large):
     monkeypatch.setattr(choice, "_LARGE_PHRASES", large)
