@@ -6,19 +6,23 @@ import { ofPivot, ofTranslation } from "./language.js";
 import { failure, note, waiting } from "./notices.js";
 
 const KINDS = {
-  translation: "Two sentences with the same translation",
-  pivot: "Two sentences in which they are translated alike",
-  substitution: "One sentence, with the paraphrase put in",
+  translation: "Sentences with the same translation",
+  pivot: "Sentences in which the two are translated alike",
+  substitution: "A sentence, with the paraphrase put in",
 };
 // Two sentences are set in columns, phrase above paraphrase, if the columns take at most so many Latin letters.
-const WIDEST_COLUMNS = 56;
+const WIDEST_COLUMNS = 72;
 const WIDE_LETTER = /[\u2e80-\ud7af\uff00-\uff60]/g;
 
 export function showEvidence(panel, pair) {
   fill(panel, waiting("Finding examples…"));
   new Latest().run(
     async () => fill(panel, evidence(await get("explain", pair))),
-    (error) => fill(panel, failure(error, () => showEvidence(panel, pair))),
+    (error) =>
+      fill(
+        panel,
+        failure(error, () => showEvidence(panel, pair)),
+      ),
   );
 }
 
@@ -27,11 +31,12 @@ function evidence({ detail, examples, lang, is_added }) {
   return [
     is_added && note("You added this pair."),
     pivots.length && element("div", { class: "pivots" }, note("Both translate as"), element("ul", {}, pivots)),
-    examples.length ? examples.map((one) => example(one, lang)) : note("There are no example sentences for this pair."),
+    examples.map((one, index) => example(one, lang, one.kind !== examples[index - 1]?.kind)),
+    !examples.length && note("There are no example sentences for this pair."),
   ];
 }
 
-function example(one, lang) {
+function example(one, lang, hasCaption) {
   const rows = ["a", "b"].map((side) => thirds(one, side));
   const width = [0, 1, 2].reduce((sum, n) => sum + Math.max(...rows.map((row) => widthOf(row[n]))), 0);
   const sentences = element(
@@ -42,7 +47,7 @@ function example(one, lang) {
   sentences.addEventListener("pointerover", ({ target }) => light(sentences, target.dataset.pair));
   sentences.addEventListener("pointerleave", () => light(sentences, null));
   const translations = one.translations.map((text) => note(words(text, ofTranslation(text, lang))));
-  return element("figure", {}, element("figcaption", {}, KINDS[one.kind]), sentences, translations);
+  return element("figure", {}, hasCaption && element("figcaption", {}, KINDS[one.kind]), sentences, translations);
 }
 
 /** A sentence as what comes before its phrase, the phrase, and what comes after. */
@@ -69,5 +74,6 @@ function widthOf({ textContent }) {
 }
 
 function light(sentences, pair) {
-  for (const word of sentences.querySelectorAll("[data-pair]")) word.classList.toggle("lit", word.dataset.pair === pair);
+  for (const word of sentences.querySelectorAll("[data-pair]"))
+    word.classList.toggle("lit", word.dataset.pair === pair);
 }

@@ -2,6 +2,7 @@
 
 import { server } from "./server.js";
 
+const SAMPLE = 2000;
 // The letters of the ISO 15924 codes that stand for several scripts.
 const LETTERS = {
   Jpan: /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/u,
@@ -27,11 +28,14 @@ function isInScriptOf(text, code) {
   }
 }
 
-/** The one of `codes` in whose script `text` is, or "" if there are none or several. Latin letters count last. */
+/** The one of `codes` in whose script most of `text` is, or "" if there are none or several. */
 export function guess(text, codes = server.languages.map(({ code }) => code)) {
-  const withoutLatin = text.replace(/\p{sc=Latin}/gu, "");
-  const [others, all] = [withoutLatin, text].map((part) => codes.filter((code) => isInScriptOf(part, code)));
-  const possible = others.length ? others : all;
+  const sample = text.slice(0, SAMPLE);
+  const latinWords = sample.match(/\p{sc=Latin}+/gu) ?? [];
+  const otherLetters = sample.match(/[^\p{sc=Latin}\P{L}]/gu) ?? [];
+  // Words are weighed against letters, since a text in another script often has some Latin names.
+  const letters = (latinWords.length > otherLetters.length ? latinWords : otherLetters).join("");
+  const possible = codes.filter((code) => isInScriptOf(letters, code));
   return possible.length === 1 ? possible[0] : "";
 }
 
@@ -39,7 +43,10 @@ export function guess(text, codes = server.languages.map(({ code }) => code)) {
 export function ofTranslation(text, lang) {
   const { path } = server.languages.find(({ code }) => code === lang);
   const others = server.languages.filter((one) => one.path === path && one.code !== lang);
-  return guess(text, others.map(({ code }) => code));
+  return guess(
+    text,
+    others.map(({ code }) => code),
+  );
 }
 
 /** A pivot's language isn't stored, and a dictionary may have several in Latin letters. */

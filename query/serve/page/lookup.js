@@ -12,8 +12,12 @@ import { failure, note, waiting } from "./notices.js";
 import { save } from "./saving.js";
 import { server } from "./server.js";
 
+// A sense shows so many paraphrases at first, so that the other senses are in view.
+const SHOWN_OF_A_SENSE = 5;
+
 const [input, status, answer, saved] = ["phrase", "lookup-status", "answer", "lookup-saved"].map(byId);
 const latest = new Latest();
+const unfolded = new Set();
 const closeCompletions = attachCompletion(input, byId("completions"), (phrase) => go(lookupOf(phrase)));
 
 onSubmit(byId("search"), () => go(lookupOf(input.value.trim())));
@@ -28,9 +32,10 @@ addEventListener("keydown", (event) => {
 export function showLookup() {
   closeCompletions();
   fill(saved);
+  unfolded.clear();
   input.value = state().q;
   tagField(input);
-  if (!state().q) input.focus();
+  if (!state().q && document.activeElement !== byId("language")) input.focus();
   load();
 }
 
@@ -60,6 +65,7 @@ function load() {
 function show(...content) {
   answer.removeAttribute("aria-busy");
   refill(answer, () => answer.querySelector("h2") ?? input, content);
+  answer.querySelector("input:focus")?.scrollIntoView({ block: "nearest" });
 }
 
 function welcome() {
@@ -74,26 +80,58 @@ function welcome() {
 
 function results(phrase, found) {
   const { lang, senses, suggestions } = found;
+  const groups = grouped(senses, lang);
   const links = suggestions.map((text) => element("li", {}, lookupLink(text, words(text, lang))));
   const miss = found.held_back ? "No likely paraphrases of " : "No paraphrases of ";
   return [
     element("h2", { tabindex: -1 }, senses.length ? "Other ways to say " : miss, quoted(phrase, lang)),
     links.length && element("div", { class: "suggestions" }, note("Did you mean"), element("ul", {}, links)),
-    senses.map((one, index) => sense(phrase, lang, one, senses.length > 1 && index + 1)),
+    groups.map((one) => group(one, { phrase, lang }, groups.length > 1)),
     element("div", { class: "ending" }, lessLikely(found.held_back), addition(phrase)),
   ];
 }
 
-function sense(phrase, lang, { name, paraphrases }, number) {
-  const partOfSpeech = paraphrases[0].pos.filter((pos) => paraphrases.every((one) => !one.pos.length || one.pos.includes(pos)));
+/** The user's own pairs have no sense, so they are a group of their own, before the senses. */
+function grouped(senses, lang) {
+  const added = senses.flatMap((one) => one.paraphrases).filter((item) => item.is_added);
+  const listed = senses
+    .map(({ name, paraphrases }) => ({ name, paraphrases: paraphrases.filter((item) => !item.is_added) }))
+    .filter(({ paraphrases }) => paraphrases.length);
+  const groups = listed.map(({ name, paraphrases }, index) => {
+    const number = listed.length > 1 && element("span", { class: "number" }, `${index + 1} `);
+    return { title: (number || name) && [number, words(name, lang)], paraphrases };
+  });
+  return added.length ? [{ title: "Yours", paraphrases: added }, ...groups] : groups;
+}
+
+function group({ title, paraphrases }, query, mayFold) {
   const heading = element(
     "div",
     { class: "sense-name" },
-    (name || number) && element("h3", {}, number && element("span", { class: "number" }, `${number} `), words(name, lang)),
-    element("span", { class: "quiet" }, partOfSpeech.filter((pos) => pos !== "other").join(", ")),
+    title && element("h3", {}, title),
+    element("span", { class: "quiet" }, partOfSpeech(paraphrases)),
   );
-  const rows = paraphrases.map((item) => element("li", {}, row({ phrase, paraphrase: item.text, lang }, item)));
-  return element("section", { class: "sense" }, heading.textContent && heading, element("ul", {}, rows));
+  const key = title && heading.firstChild.textContent;
+  const rows = paraphrases.map((item) => element("li", {}, row({ ...query, paraphrase: item.text }, item)));
+  const folded = rows.slice(SHOWN_OF_A_SENSE);
+  const holdsOpenRow = folded.some((one) => one.firstChild.open);
+  const isWhole = !mayFold || state().more || unfolded.has(key) || holdsOpenRow || folded.length < 2;
+  const unfold = ({ currentTarget }) => {
+    unfolded.add(key);
+    currentTarget.parentElement.replaceWith(...folded);
+    folded[0].querySelector("summary").focus();
+  };
+  const rest = isWhole ? folded : element("li", {}, button(`${folded.length} more`, unfold, { class: "link unfold" }));
+  const list = element("ul", {}, rows.slice(0, SHOWN_OF_A_SENSE), rest);
+  return element("section", { class: "sense" }, (title || mayFold) && heading, list);
+}
+
+/** The one that most of a sense's paraphrases can have, or "". */
+function partOfSpeech(paraphrases) {
+  const named = paraphrases.flatMap((one) => one.pos).filter((pos) => pos !== "other");
+  const count = (pos) => named.filter((one) => one === pos).length;
+  const [first, second] = [...new Set(named)].sort((a, b) => count(b) - count(a));
+  return count(first) > count(second) ? first : "";
 }
 
 function row(pair, item) {

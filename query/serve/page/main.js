@@ -35,7 +35,10 @@ function showFooter() {
   select.parentElement.hidden = server.languages.length < 2;
   const sources = server.languages.flatMap((one) => one.sources);
   const credits = new Set(sources.map(({ name, credit, licence }) => (credit || name) + (licence && ` (${licence})`)));
-  fill(byId("sources"), [...credits].map((text) => element("li", {}, text)));
+  fill(
+    byId("sources"),
+    [...credits].map((text) => element("li", {}, text)),
+  );
   byId("sources").parentElement.hidden = !credits.size;
   document.querySelector("footer").hidden = false;
 }

@@ -17,7 +17,12 @@ export function notice(...text) {
 
 export function failure(error, retry = null) {
   const text = `${sentence(error.message)} ${sentence(error.remedy)} `;
-  return element("p", { class: "notice error", role: "alert" }, text, retry && button("Try again", retry, { class: "link" }));
+  return element(
+    "p",
+    { class: "notice error", role: "alert" },
+    text,
+    retry && button("Try again", retry, { class: "link" }),
+  );
 }
 
 /** The server words its errors for a terminal, with no capital and no full stop. A file's name keeps its case. */

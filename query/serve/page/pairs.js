@@ -82,5 +82,10 @@ function row({ phrase, paraphrase, isMutual }) {
     : [" ", element("span", { class: "labels" }, "everywhere")];
   const text = element("span", { class: "word" }, words(phrase, guess(phrase)), rest);
   const remove = () => save("remove", { phrase, paraphrase }, saved, load);
-  return element("li", {}, text, button("Remove", remove, { class: "link", "aria-label": `Remove ${text.textContent}` }));
+  return element(
+    "li",
+    {},
+    text,
+    button("Remove", remove, { class: "link", "aria-label": `Remove ${text.textContent}` }),
+  );
 }

@@ -2,6 +2,7 @@
 
 import { state } from "./address.js";
 import { Latest, post } from "./api.js";
+import { recased } from "./capitals.js";
 import { button, byId, element, fill, quoted, refill, words } from "./dom.js";
 import { applyEdits, field, highlight, restoreText } from "./editor.js";
 import { entry } from "./entry.js";
@@ -20,6 +21,7 @@ const HINT = "Click a word, or select a phrase, to see what could take its place
 const [panel, heading, status, choices] = ["substitutes", "span", "rewrite-status", "choices"].map(byId);
 const latest = new Latest();
 let timer;
+let asked = "";
 
 export function showRewrite() {
   restoreText();
@@ -29,6 +31,7 @@ export function showRewrite() {
 function close(message = note(HINT)) {
   clearTimeout(timer);
   latest.cancel();
+  asked = "";
   if (panel.contains(document.activeElement)) field.focus({ preventScroll: true });
   panel.classList.remove("open");
   fill(heading);
@@ -52,6 +55,8 @@ function run(task) {
   });
 }
 
+const selectionKey = () => `${field.selectionStart} ${field.selectionEnd}`;
+
 /** `takesFocus` is for the keyboard: the first substitute then gets the focus. */
 function suggest(takesFocus) {
   const text = field.value;
@@ -59,6 +64,7 @@ function suggest(takesFocus) {
   const isClick = selection.start === selection.end;
   const span = isClick ? wordAt(text, selection.start) : selectedWords(text, selection);
   dismiss();
+  asked = selectionKey();
   if (!span) return;
   if (span.end - span.start > server.limits.phrase) return close(note("That is too long. Select a few words."));
   run(async (signal) => {
@@ -83,7 +89,8 @@ async function offer(span, spans, takesFocus, signal) {
     if (takesFocus && document.activeElement === asker) choices.querySelector("button")?.focus();
   };
   await findSubstitutes(field.value, span, show, signal);
-  if (!choices.querySelector(".entry")) status.prepend(note("No likely substitutes. Try a longer or a shorter phrase."));
+  if (!choices.querySelector(".entry"))
+    status.prepend(note("No likely substitutes. Try a longer or a shorter phrase."));
 }
 
 function showHeading(span, spans) {
@@ -98,13 +105,22 @@ function showHeading(span, spans) {
     () => field,
     element("h2", {}, "Instead of “", written(span), "”"),
     button("Close", () => dismiss(), { class: "link" }),
-    spans.length > 1 && element("div", { class: "readings", role: "group", "aria-label": "What to replace" }, spans.map(reading)),
+    spans.length > 1 &&
+      element("div", { class: "readings", role: "group", "aria-label": "What to replace" }, spans.map(reading)),
   );
 }
 
 function showChoices(span, { likely = [], unlikely = [], lang, message }) {
-  const choice = (item) =>
-    element("li", {}, button(entry(item, lang), () => replace(span, item.text, lang), { class: "entry", "data-key": item.text }));
+  const choice = (item) => {
+    // A pair may mean the same elsewhere, and not in this sentence.
+    const line = entry({ ...item, relation: item.relation === "same" ? "" : item.relation }, lang);
+    const attributes = { class: "entry", "data-key": item.text };
+    return element(
+      "li",
+      {},
+      button(line, () => replace(span, item.text, lang), attributes),
+    );
+  };
   const list = element("ul", {}, likely.map(choice));
   const more = button(`Show ${unlikely.length} less likely`, () => {
     list.append(...unlikely.map(choice));
@@ -117,12 +133,13 @@ function showChoices(span, { likely = [], unlikely = [], lang, message }) {
 
 function replace(span, paraphrase, lang) {
   const around = sentenceAround(field.value, span);
-  const old = textOf(field.value, span);
   run(async (signal) => {
     const { edits } = await post("replace", { text: around.text, ...around.toServer(span), paraphrase, lang }, signal);
     if (!edits.length) return dismiss();
-    applyEdits(edits.map((edit) => ({ ...around.fromServer(edit), text: edit.new })));
-    fill(status, note("Replaced ", quoted(old, lang), " with ", quoted(paraphrase, lang), "."));
+    const cased = edits.map((edit) => ({ ...edit, new: recased(edit, around.text, paraphrase) }));
+    applyEdits(cased.map((edit) => ({ ...around.fromServer(edit), text: edit.new })));
+    const [before, after] = ["old", "new"].map((side) => quoted(cased.map((edit) => edit[side]).join(" "), lang));
+    fill(status, note("Replaced ", before, " with ", after, "."));
   });
 }
 
@@ -147,7 +164,7 @@ field.addEventListener("edited", () => close());
 field.addEventListener("click", () => composing() || suggest(false));
 field.addEventListener("select", () => {
   const selected = field.selectionEnd - field.selectionStart;
-  if (composing() || !selected || selected === field.value.length) return;
+  if (composing() || !selected || selected === field.value.length || selectionKey() === asked) return;
   clearTimeout(timer);
   timer = setTimeout(() => field.selectionStart < field.selectionEnd && suggest(false), PAUSE_MS);
 });

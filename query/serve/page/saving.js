@@ -10,7 +10,7 @@ const DONE = { add: "Added", block: "Blocked", remove: "Removed" };
 const FLAGS = { add: "--add added.tsv", block: "--block blocked.tsv" };
 
 /** `kind` is add, block or remove. The outcome is written in `status`, and `changed` is called if it was saved. */
-export async function save(kind, pair, status, changed, canUndo = kind !== "remove") {
+export async function save(kind, pair, status, changed) {
   const close = button("Close", () => fill(status), { class: "link" });
   const say = (message) => fill(status, message, close);
   if (kind !== "remove" && !server.features[kind]) return say(howToSave(kind));
@@ -21,7 +21,7 @@ export async function save(kind, pair, status, changed, canUndo = kind !== "remo
     if (!(error instanceof RequestError)) throw error;
     return say(failure(error));
   }
-  const undo = canUndo && button("Undo", () => save("remove", pair, status, changed), { class: "link" });
+  const undo = kind !== "remove" && button("Undo", () => save("remove", pair, status, changed), { class: "link" });
   say(element("p", {}, `${DONE[kind]} `, described(pair), ". ", undo));
   changed();
 }
@@ -33,7 +33,7 @@ function described({ phrase, paraphrase }) {
 
 export function howToSave(kind) {
   const both = !server.features.add && !server.features.block;
-  const flags = both ? Object.values(FLAGS).join(" ") : FLAGS[kind];
+  const flags = both ? [command(FLAGS.add), " ", command(FLAGS.block)] : command(FLAGS[kind]);
   const what = both ? "your pairs" : `${DONE[kind].toLowerCase()} pairs`;
-  return notice(`There is no file to save ${what} in. Start `, command("ppdb serve"), " again with ", command(flags));
+  return notice(`There is no file to save ${what} in. Start `, command("ppdb serve"), " again with ", flags);
 }

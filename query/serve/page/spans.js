@@ -14,11 +14,11 @@ function spanOf({ index, segment }) {
   return { start: index, end: index + segment.length };
 }
 
-/** The word that the cursor is in or beside, or null. */
+/** The word that the cursor is in or beside, without a possessive ending, or null. */
 export function wordAt(text, cursor) {
   const segments = WORDS.segment(text);
   const word = [cursor, cursor - 1].map((offset) => segments.containing(offset)).find((one) => one?.isWordLike);
-  return word ? spanOf(word) : null;
+  return word ? spanOf({ index: word.index, segment: word.segment.replace(POSSESSIVE, "") }) : null;
 }
 
 /** A selection without its outer spaces and punctuation, and with any half word completed. Null if it has no word. */
@@ -27,9 +27,7 @@ export function selectedWords(text, selection) {
   if (!found) return null;
   const [start, end] = [selection.start + found.index, selection.start + found.index + found[0].length];
   if (UNSPACED.test(found[0])) return { start, end };
-  const last = wordAt(text, end - 1);
-  const stopsAtPossessive = last && POSSESSIVE.exec(textOf(text, last))?.index === end - last.start;
-  return { start: wordAt(text, start)?.start ?? start, end: last && !stopsAtPossessive ? last.end : end };
+  return { start: wordAt(text, start)?.start ?? start, end: Math.max(wordAt(text, end - 1)?.end ?? end, end) };
 }
 
 /** The sentence around a span, with conversions between the text's offsets and the server's within the sentence. */
@@ -53,16 +51,13 @@ export function readings(text, word, known) {
   const segments = WORDS.segment(text);
   const isEdge = (offset) => offset === text.length || segments.containing(offset).index === offset;
   const length = ({ start, end }) => end - start;
-  const overlapping = known.filter(({ start, end }) => start < word.end && word.start < end);
-  const covering = overlapping.filter(({ start, end }) => start <= word.start && word.end <= end);
+  const covering = known.filter(({ start, end }) => start <= word.start && word.end <= end);
   const whole = covering.filter(({ start, end }) => isEdge(start) && isEdge(end)).sort((a, b) => length(b) - length(a));
-  if (!UNSPACED.test(textOf(text, word))) {
-    const longer = whole.filter((one) => length(one) > length(word));
-    // The noun of a possessive is known by itself.
-    const stem = POSSESSIVE.test(textOf(text, word)) && overlapping.find(({ end }) => end === word.end - 2);
-    return [stem ? { start: word.start, end: stem.end } : word, ...longer];
-  }
+  if (!UNSPACED.test(textOf(text, word))) return [word, ...whole.filter((one) => length(one) > length(word)).reverse()];
   // The browser cuts an ending off its verb, so the longest known phrase is the likeliest, if it starts no earlier.
-  const ordered = [...whole.filter(({ start }) => start === word.start), ...whole.filter(({ start }) => start < word.start)];
+  const ordered = [
+    ...whole.filter(({ start }) => start === word.start),
+    ...whole.filter(({ start }) => start < word.start),
+  ];
   return ordered.length ? ordered : [word];
 }

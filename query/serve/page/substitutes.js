@@ -2,12 +2,13 @@
 
 import { state } from "./address.js";
 import { get, post, RequestError } from "./api.js";
-import { command, note, sentence, waiting } from "./notices.js";
+import { note, sentence, waiting } from "./notices.js";
 import { server } from "./server.js";
 import { sentenceAround, textOf } from "./spans.js";
 
 const MOST = 20;
 const PLAIN = "This is the plain list, not fitted to your sentence.";
+const LOADING = "Loading the language model, which can take a minute. Until then, this is the plain list.";
 // Each language has its own model, which loads at its first request.
 const loaded = new Set();
 
@@ -17,10 +18,10 @@ export async function findSubstitutes(text, span, show, signal) {
   show({ message: waiting("Looking it up…") });
   const plain = await plainList(phrase, signal);
   if (!server.features.models) {
-    return show({ ...plain, message: note(`${PLAIN} For that, run `, command(server.features.install)) });
+    return show({ ...plain, message: note(`${PLAIN} For that, ${server.features.install}.`) });
   }
   if (loaded.has(plain.lang)) show({ message: waiting("Reading your sentence…") });
-  else show({ ...plain, message: waiting("Loading the language model, which can take a minute the first time…") });
+  else show({ ...plain, message: waiting(LOADING) });
   try {
     show(await fittedList(text, span, plain.lang, signal));
     loaded.add(plain.lang);
