@@ -26,8 +26,8 @@ def corrections(served: Serving) -> answers.Corrections:
     return answers.Corrections(
         added=_listed(added),
         blocked=_listed(blocked.pairs) + [answers.Correction(phrase, None) for phrase in blocked.phrases],
-        add_file=served.add_file and str(served.add_file),
-        block_file=served.block_file and str(served.block_file),
+        add_file=str(served.add_file) if served.add_file else None,
+        block_file=str(served.block_file) if served.block_file else None,
         command=served.amend_command(),
     )
 

@@ -6,10 +6,8 @@ from urllib.parse import unquote_to_bytes
 from fastapi import Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
-from fastapi.routing import APIRoute
 from pydantic import ValidationError
 from pydantic_core import to_json
-from starlette.types import Receive, Scope, Send
 
 from ppdb import extras, tags
 from ppdb.errors import DatabaseError, ResourceError
@@ -45,20 +43,8 @@ def _described_parameters() -> list[dict[str, Any]]:
     ]
 
 
-class _DirectRoute(APIRoute):
-    """Its function gets the request and gives the response.
-
-    FastAPI's own handling of nine parameters and a response model would take several times as long as a lookup.
-    """
-
-    async def handle(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["method"] == "GET":
-            response = await self.endpoint(Request(scope))
-            await response(scope, receive, send)
-        else:
-            await super().handle(scope, receive, send)
-
-
+# It reads its own parameters and writes its own JSON, since FastAPI would take several times as long as the lookup.
+@router.get("/lookup", response_model=answers.Lookup, openapi_extra={"parameters": _described_parameters()})
 async def lookup(request: Request) -> Response:
     """A phrase's paraphrases and their scores. A miss is an empty list."""
     db: Database = request.app.state.served.db
@@ -70,15 +56,6 @@ async def lookup(request: Request) -> Response:
         "suggestions": [] if listed else await _account_for_miss(db, asked),
     }
     return Response(to_json(answer), media_type="application/json")
-
-
-router.add_api_route(
-    "/lookup",
-    lookup,
-    response_model=answers.Lookup,
-    openapi_extra={"parameters": _described_parameters()},
-    route_class_override=_DirectRoute,
-)
 
 
 def _lookup_question(query: bytes) -> LookupQuestion:

@@ -74,7 +74,8 @@ class _Changes:
         self._blocks: dict[str, list[Correction]] = defaultdict(list)
         self._blocked_pairs = {(self._entry_key(pair.phrase), self._key(pair.paraphrase)) for pair in blocked.pairs}
         self._blocked_everywhere = set(map(self._key, blocked.phrases))
-        for phrase, paraphrase, *_ in [*blocked.pairs, *((phrase, "") for phrase in blocked.phrases)]:
+        lines = [pair[:2] for pair in blocked.pairs] + [(phrase, "") for phrase in blocked.phrases]
+        for phrase, paraphrase in lines:
             for key in {self._entry_key(phrase), self._key(phrase)}:
                 self._blocks[key].append(Correction(BLOCK, phrase, paraphrase, ""))
 

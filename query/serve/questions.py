@@ -8,9 +8,11 @@ from ppdb import tags
 from ppdb.query.serve.limits import LIMITS
 
 if TYPE_CHECKING:
-    PartOfSpeech = Entailment = str
+    PartOfSpeech = str
+    Entailment = str
 else:
-    PartOfSpeech, Entailment = Literal[*tags.PARTS_OF_SPEECH], Literal[*tags.ENTAILMENTS]
+    PartOfSpeech = Literal[*tags.PARTS_OF_SPEECH]
+    Entailment = Literal[*tags.ENTAILMENTS]
 
 Phrase = Annotated[str, Field(min_length=1, max_length=LIMITS.phrase)]
 Sentence = Annotated[str, Field(min_length=1, max_length=LIMITS.sentence)]

@@ -35,8 +35,8 @@ class Served:
 
     def _read(self) -> CorrectedDatabase:
         add, block = self.add_file, self.block_file
-        added = read_added(add) if add and add.exists() else []
-        blocked = read_blocked(block) if block and block.exists() else Blocked([], [])
+        added = read_added(add) if add and os.path.exists(add) else []
+        blocked = read_blocked(block) if block and os.path.exists(block) else Blocked([], [])
         return CorrectedDatabase(Contents(self.paths, added, blocked))
 
     def refresh(self) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from fastapi import Request
 
@@ -27,9 +27,10 @@ class Turns:
         done = asyncio.wrap_future(self._thread.submit(work))
         # The body has been read, so the next message says that the client is gone.
         gone = asyncio.ensure_future(request.receive())
+        either: list[asyncio.Future[Any]] = [done, gone]
         self.queued += 1
         try:
-            await asyncio.wait([done, gone], return_when=asyncio.FIRST_COMPLETED)
+            await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
             if not done.done():
                 raise Refusal(503, "unavailable", "the client hung up", "keep the connection open for the answer")
             return done.result()
