@@ -29,7 +29,7 @@ _MODULES = {
     "build": _BUILD,
     "neural": (*_BUILD, "torch", "transformers"),
     "cluster": (*_BUILD, "distributed"),
-    "serve": ("fastapi", "uvicorn"),
+    "serve": ("fastapi", "uvicorn", "httptools", "babel"),
     "zh": ("jieba", "opencc"),
     "th": ("pythainlp",),
 }

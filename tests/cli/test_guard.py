@@ -15,7 +15,7 @@ from tests.samples import write_lines
 NOT_PATHS = {
     *("words", "pair", "phrase", "paraphrase", "sentences", "context", "credit", "licence"),
     *("lang", "languages", "pivot", "pivots", "encoding", "device", "memory", "neural_pairs", "columns", "field"),
-    *("url", "sha256", "scheduler"),
+    *("url", "sha256", "scheduler", "host"),
 }
 OUTPUTS = (paths.OUTPUT, paths.NEW_DATABASE)
 
