@@ -72,8 +72,8 @@ class Substituter:
             filters: Those of a lookup, except that `min_score` is of the score in the sentence, and is 0.6 by default.
 
         >>> (span,) = ppdb.Substituter(db).substitute("She parked the car outside.")
-        >>> span.start, span.end, span.substitutes[0].text
-        (15, 18, 'automobile')
+        >>> span.start, span.end, sorted(one.text for one in span.substitutes)
+        (15, 18, ['automobile', 'vehicle'])
         """
         return next(self.substitute_many([sentence], k, lang, **filters))
 
