@@ -1,10 +1,11 @@
 """The web application: the API's routes, and the page's files."""
 
+from contextlib import suppress
 from importlib.resources import files
 from pathlib import PurePath
 
 from fastapi import FastAPI, Request, Response
-from starlette.types import ASGIApp
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from ppdb.query.serve import correction_routes, lookup_routes, text_routes
 from ppdb.query.serve.address import Address
@@ -49,7 +50,24 @@ def make_app(served: Served, address: Address) -> ASGIApp:
     for file in _PAGE.iterdir():
         if PurePath(file.name).suffix in _MEDIA_TYPES:
             app.add_route("/" if file.name == "index.html" else f"/{file.name}", _page_file, include_in_schema=False)
-    return Guard(app, address)
+    return Guard(_with_direct_lookups(app), address)
+
+
+def _with_direct_lookups(app: FastAPI) -> ASGIApp:
+    """A lookup skips the framework's middleware and routing, which would take most of its time.
+
+    One that fails is repeated there, to get its error.
+    """
+
+    async def dispatch(scope: Scope, receive: Receive, send: Send) -> None:
+        answer: ASGIApp = app
+        if scope["path"] == "/api/lookup" and scope["method"] == "GET":
+            scope["app"] = app
+            with suppress(Exception):
+                answer = await lookup_routes.lookup(Request(scope))
+        await answer(scope, receive, send)
+
+    return dispatch
 
 
 def _page_file(request: Request) -> Response:
