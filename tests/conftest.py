@@ -1,4 +1,5 @@
 import os
+import sys
 import threading
 from contextlib import ExitStack
 from functools import partial
@@ -29,6 +30,14 @@ def private_folders(tmp_path_factory, monkeypatch):
     # Not an address, so that only a test with a server of its own can ask OPUS anything.
     monkeypatch.setenv("PPDB_OPUS_API", "none")
     monkeypatch.setattr("ppdb.io.download.PAUSES", (0, 0, 0))
+
+
+@pytest.fixture(autouse=True)
+def lasting_models():
+    """A model takes seconds to load, so one stays loaded after its last user has gone."""
+    for name in ("ppdb.neural.masked", "ppdb.neural.entailment"):
+        if module := sys.modules.get(name):
+            module._LOADED = dict(module._LOADED)
 
 
 @pytest.fixture(scope="session")

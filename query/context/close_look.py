@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 # How many words it reads on each side.
 _WINDOW = 5
-# The shares of the layers after which the states are read. The last layer adds nothing, so it isn't run.
+# The shares of the layers after which the states are read. The last layer's are no better, so it isn't run.
 DEPTHS = {"half": 1 / 2, "two thirds": 2 / 3, "five sixths": 5 / 6}
 TARGETS = ("right", "ungrammatical")
 # The bias, and then the weights, by the probe's name.
