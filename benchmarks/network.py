@@ -36,6 +36,39 @@ class Lists(NamedTuple):
         return cls(*map(np.concatenate, zip(*parts)))
 
 
+class Scaling(NamedTuple):
+    """The range that each feature is held to, and its mean and spread there."""
+
+    low: np.ndarray
+    high: np.ndarray
+    mean: np.ndarray
+    spread: np.ndarray
+
+    @classmethod
+    def of(cls, values):
+        low, high = np.ascontiguousarray(np.quantile(values, _RANGE, axis=0), np.float32)
+        held = values.clip(low, high)
+        return cls(low, high, held.mean(0), np.maximum(held.std(0), _LEAST_SPREAD))
+
+    def inputs(self, values):
+        return torch.from_numpy((values.clip(self.low, self.high) - self.mean) / self.spread)
+
+    def network(self, features, hidden, classes, biases, output):
+        """It reads unscaled features, though the `hidden` layer was fitted on `inputs`."""
+        slopes = hidden.weight.detach().numpy() / self.spread
+        one = np.ones(1, np.float32)
+        return Network(
+            features=[*features, BIAS],
+            low=np.append(self.low, one),
+            high=np.append(self.high, one),
+            hidden=np.ascontiguousarray(np.vstack([slopes.T, hidden.bias.detach().numpy() - slopes @ self.mean])),
+            classes=list(classes),
+            thresholds=np.ones(len(classes), np.float32),
+            biases=biases,
+            output=output,
+        )
+
+
 def matrix(features):
     """[row, feature]"""
     return np.stack([np.asarray(values, np.float32) for values in features.values()], 1)
@@ -48,12 +81,10 @@ def fit(features, targets, classes, recipe, lists=None):
     list's log-odds move together, so it orders a list and leaves the calibration to the labels.
     """
     values = matrix(features)
-    low, high = np.ascontiguousarray(np.quantile(values, _RANGE, axis=0), np.float32)
-    values = values.clip(low, high)
-    mean, spread = values.mean(0), np.maximum(values.std(0), _LEAST_SPREAD)
-    inputs, wanted = torch.from_numpy((values - mean) / spread), torch.from_numpy(np.asarray(targets))
+    scaling = Scaling.of(values)
+    inputs, wanted = scaling.inputs(values), torch.from_numpy(np.asarray(targets))
     if lists:
-        listed = torch.from_numpy((lists.values.clip(low, high) - mean) / spread)
+        listed = scaling.inputs(lists.values)
         rows_of_lists = torch.arange(len(listed)).tensor_split(np.flatnonzero(lists.is_first)[1:].tolist())
 
     torch.manual_seed(0)
@@ -82,18 +113,7 @@ def fit(features, targets, classes, recipe, lists=None):
             optimiser.step()
             schedule.step()
 
-    slopes = hidden.weight.detach().numpy() / spread
-    one = np.ones(1, np.float32)
-    return Network(
-        features=[*features, BIAS],
-        low=np.append(low, one),
-        high=np.append(high, one),
-        hidden=np.ascontiguousarray(np.vstack([slopes.T, hidden.bias.detach().numpy() - slopes @ mean])),
-        classes=list(classes),
-        thresholds=np.ones(len(classes), np.float32),
-        biases=output.bias.detach().numpy(),
-        output=output.weight.detach().numpy(),
-    )
+    return scaling.network(features, hidden, classes, output.bias.detach().numpy(), output.weight.detach().numpy())
 
 
 def _list_loss(log_odds, is_accepted, lists):

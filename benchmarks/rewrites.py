@@ -40,11 +40,11 @@ SOURCES = (
 )
 
 
-def sentences(source, part):
+def sentences(source):
     """A seeded sample with its line numbers. The odd lines are for development, and so was the first even sample."""
     lines, chance = list(enumerate(read_lines(DATA / source.file), 1)), random.Random(f"{source.lang} {source.file}")
     tried = chance.sample(lines[1::2], source.size)
-    unseen = lines[::2] if part == "development" else [line for line in lines[1::2] if line not in tried]
+    unseen = [line for line in lines[1::2] if line not in tried]
     return [(number, line.split("\t")[source.column]) for number, line in chance.sample(unseen, source.size)]
 
 
@@ -68,7 +68,7 @@ def draw(db, sheet):
     for mode, options in MODES.items():
         augmenters = {lang: ppdb.Augmenter(db, lang=lang, **options) for lang in db.languages}
         for source in SOURCES:
-            drawn = sentences(source, "test")
+            drawn = sentences(source)
             without_tables = patch.object(language(source.lang), "vetted_places", return_value=())
             with without_tables if mode == NO_TABLES else nullcontext():
                 rewrites = list(augmenters[source.lang].rewrite_many(text for _, text in drawn))

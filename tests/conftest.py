@@ -35,9 +35,8 @@ def private_folders(tmp_path_factory, monkeypatch):
 @pytest.fixture(autouse=True)
 def lasting_models():
     """A model takes seconds to load, so one stays loaded after its last user has gone."""
-    for name in ("ppdb.neural.masked", "ppdb.neural.entailment"):
-        if module := sys.modules.get(name):
-            module._LOADED = dict(module._LOADED)
+    if sharing := sys.modules.get("ppdb.neural.sharing"):
+        sharing._LOADED = dict(sharing._LOADED)
 
 
 @pytest.fixture(scope="session")

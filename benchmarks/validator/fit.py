@@ -11,6 +11,7 @@ from benchmarks import network
 from benchmarks.validator import score
 from benchmarks.validator.pairs import JUDGED_LANGUAGES, RELATIONS
 from ppdb.network import Features
+from ppdb.query.context.close_look import file_name
 from ppdb.query.validate import general, probes
 from ppdb.query.validate.evidence import Case
 from ppdb.query.validate.examples import Sentences
@@ -145,7 +146,7 @@ def _write_probes(model, fitted):
     lines = ["# Fitted by python -m benchmarks.refit. query/validate/probes.py explains the rows."]
     for name, bias, weights in zip(probes.NAMES, *fitted):
         lines.append("\t".join([name, *(f"{value:.4g}" for value in (bias, *weights))]))
-    (FOLDER / probes.file_name(model)).write_text("\n".join(lines) + "\n", "utf-8")
+    (FOLDER / file_name(model)).write_text("\n".join(lines) + "\n", "utf-8")
 
 
 def write_weights(pairs, fitted_probes, rows):

@@ -11,13 +11,10 @@ import torch
 from torch.nn import functional
 
 from benchmarks import network
-from ppdb.network import BIAS, Network
 
 _BATCH, _RATE = 512, 0.008
 # An intercept has further to go than a weight has.
 _INTERCEPT_RATE = 4 * _RATE
-# A feature is held between these quantiles, and is scaled by at least this spread.
-_RANGE, _LEAST_SPREAD = (0.0002, 0.9998), 0.05
 
 
 class Targets(NamedTuple):
@@ -33,23 +30,12 @@ class Targets(NamedTuple):
 def fit(features, targets, recipe, rising):
     """The score is monotone in the features named in `rising`: more of one never lowers it."""
     values = network.matrix(features)
-    low, high = np.quantile(values, _RANGE, axis=0).astype(np.float32)
-    values = values.clip(low, high)
-    mean, spread = values.mean(0), np.maximum(values.std(0), _LEAST_SPREAD)
+    scaling = network.Scaling.of(values)
     is_rising = torch.tensor([name in rising for name in features])
-    hidden, output = _fit_layers(torch.from_numpy((values - mean) / spread), targets, recipe, is_rising)
-    slopes = hidden.weight.numpy() / spread
-    return Network(
-        features=[*features, BIAS],
-        low=np.append(low, np.float32(1)),
-        high=np.append(high, np.float32(1)),
-        hidden=np.vstack([slopes.T, hidden.bias.numpy() - slopes @ mean]),
-        classes=["good", "bad"],
-        thresholds=np.ones(2, np.float32),
-        # The logit of "bad" is 0.
-        biases=np.pad(output.bias.numpy(), (0, 1)),
-        output=np.pad(output.weight.numpy(), ((0, 1), (0, 0))),
-    )
+    hidden, output = _fit_layers(scaling.inputs(values), targets, recipe, is_rising)
+    # The logit of "bad" is 0.
+    biases, weights = np.pad(output.bias.numpy(), (0, 1)), np.pad(output.weight.numpy(), ((0, 1), (0, 0)))
+    return scaling.network(features, hidden, ["good", "bad"], biases, weights)
 
 
 def _fit_layers(inputs, targets, recipe, is_rising):

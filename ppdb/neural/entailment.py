@@ -8,7 +8,6 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, groupby, islice
 from typing import Any, NamedTuple
-from weakref import WeakValueDictionary
 
 import numpy as np
 import torch
@@ -18,6 +17,7 @@ from torch.nn import functional
 from ppdb.neural import checkpoints, devices, packed
 from ppdb.neural.encoder import halving
 from ppdb.neural.rows import AFTER_HYPOTHESIS_SPAN, FIRST, HYPOTHESIS_SPAN, PLACES, PREMISE_SPAN, Marked
+from ppdb.neural.sharing import shared
 from ppdb.surrogates import without_surrogates
 
 LABELS = ("entailment", "neutral", "contradiction")
@@ -160,12 +160,6 @@ def _shares(encoding: Any, pair: tuple[Marked, Marked]) -> np.ndarray:
     return shares / np.maximum(shares.sum(1, keepdims=True), 1)
 
 
-_LOADED: WeakValueDictionary[tuple[str, str, str], EntailmentModel] = WeakValueDictionary()
-
-
 def shared_model(name: str, device: str, precision: str) -> EntailmentModel:
-    """The one that is in use already, if there is one."""
     device = devices.choose_device(device)
-    key = name, device, devices.choose_precision(precision, device)
-    with devices.EXCLUSIVE:
-        return _LOADED.get(key) or _LOADED.setdefault(key, EntailmentModel(*key))
+    return shared(EntailmentModel, name, device, devices.choose_precision(precision, device))

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate, chain, groupby
 from typing import Any
-from weakref import WeakValueDictionary
 
 import numpy as np
 import torch
@@ -17,6 +16,7 @@ from ppdb.errors import Error, InputError, summary
 from ppdb.neural import checkpoints, devices, packed
 from ppdb.neural.encoder import ALIASES, halving
 from ppdb.neural.rows import Row
+from ppdb.neural.sharing import shared
 from ppdb.surrogates import without_surrogates
 
 _OTHER_MODEL = "give --model a masked language model's Hugging Face name or folder"
@@ -167,11 +167,5 @@ class MaskedModel:
         return torch.cat(states)
 
 
-_LOADED: WeakValueDictionary[tuple[str, str], MaskedModel] = WeakValueDictionary()
-
-
 def shared_model(name: str, device: str) -> MaskedModel:
-    """The one that is in use already, if there is one."""
-    key = name, devices.choose_device(device)
-    with devices.EXCLUSIVE:
-        return _LOADED.get(key) or _LOADED.setdefault(key, MaskedModel(*key))
+    return shared(MaskedModel, name, devices.choose_device(device))

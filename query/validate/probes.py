@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ppdb.io.tables import packaged_rows
+from ppdb.query.context.close_look import file_name
 
 # Each predicts people's rating, or whether a pair has a label. Only the last changes, in sign, when a pair is reversed.
 SYMMETRIC = ("rating", "good", "general or specific", "other form", "related", "opposite", "unrelated")
@@ -32,10 +33,6 @@ def inputs(name: str, states: np.ndarray) -> np.ndarray:
     """[pair, dimension]: what a probe reads."""
     forward, backward = states[:, 0], states[:, 1]
     return forward - backward if name == DIRECTED else forward + backward
-
-
-def file_name(model: str) -> str:
-    return f"weights/{model.rpartition('/')[2]}.tsv"
 
 
 @cache
