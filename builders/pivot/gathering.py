@@ -11,7 +11,7 @@ from ppdb.builders.pivot import numbering
 from ppdb.builders.pivot.graph import RELATIONS, Graph
 from ppdb.builders.pivot.mentions import Pooling, deal_mentions, sample_mentions
 from ppdb.builders.runtime.arrays import Appender, load_named
-from ppdb.builders.runtime.buckets import Ranges, gather
+from ppdb.builders.runtime.buckets import Ranges, gather, regroup
 from ppdb.builders.runtime.joining import make_and_join
 from ppdb.builders.runtime.ragged import read_table, write_table
 from ppdb.builders.runtime.workspace import Stage, Workspace
@@ -37,7 +37,7 @@ def build_graph(
 
         if not space.has(folder / "pivots.arrow"):
             calls: list[tuple[Any, ...]] = [(shard, lang, by_pivot) for shard in shards]
-            dealt = space.fill("graph", deal_mentions, folder / "mentions", calls, threads=True)
+            dealt = regroup(space, space.fill("graph", deal_mentions, folder / "mentions", calls, threads=True))
             write_table(folder / RELATIONS, gather(dealt, len(by_pivot)).select(["key", "other", "channel", "weight"]))
             space.keep(folder / RELATIONS)
             calls = [(output, dealt, bucket, pooling, by_key) for bucket, output in enumerate(keyed)]
@@ -46,14 +46,16 @@ def build_graph(
 
         if not space.has(folder / "phrases.arrow"):
             firsts = np.array(graph["first_pivots"])
-            calls = [(output, keyed, bucket, lang, pooling, firsts) for bucket, output in enumerate(proposing)]
+            dealt = regroup(space, keyed)
+            calls = [(output, dealt, bucket, lang, pooling, firsts) for bucket, output in enumerate(proposing)]
             _number(space, folder, "phrases", numbering.number_phrases, calls)
         space.discard(folder / "keyed")
 
         if not space.has(folder / "proposal_starts.npy"):
             firsts = np.array(graph["first_phrases"])
             pivots = (range(*ends) for ends in pairwise(graph["first_pivots"]))
-            calls = [(proposing, bucket, some, firsts, proposals) for bucket, some in enumerate(pivots)]
+            dealt = regroup(space, proposing)
+            calls = [(dealt, bucket, some, firsts, proposals) for bucket, some in enumerate(pivots)]
             make_and_join(space, "graph", numbering.choose_proposals, folder, calls, threads=True)
             space.keep(*folder.glob("proposal_*"))
         space.discard(folder / "proposing")

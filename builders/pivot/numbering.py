@@ -28,7 +28,7 @@ _POS = [tags.NOUN, tags.VERB, tags.ADJECTIVE, tags.ADVERB]
 
 
 def number_pivots(
-    arrays: Path, texts: Path, keyed: Path, dealt: Sequence[Path], bucket: int, pooling: Pooling, by_key: buckets.Ranges
+    arrays: Path, texts: Path, keyed: Path, dealt: buckets.Dealt, bucket: int, pooling: Pooling, by_key: buckets.Ranges
 ) -> None:
     """Describe the pivots that two phrases share, and deal all the mentions again, by key."""
     mentions = buckets.gather(dealt, bucket)
@@ -96,7 +96,7 @@ def number_phrases(
     arrays: Path,
     texts: Path,
     proposing: Path,
-    keyed: Sequence[Path],
+    keyed: buckets.Dealt,
     bucket: int,
     lang: str,
     pooling: Pooling,
@@ -181,7 +181,7 @@ def _describe(phrases: Groups, mentions: pa.Table, lang: str) -> dict[str, np.nd
 
 
 def choose_proposals(
-    output: Path, proposing: Sequence[Path], bucket: int, pivots: range, first_phrases: np.ndarray, most: int
+    output: Path, proposing: buckets.Dealt, bucket: int, pivots: range, first_phrases: np.ndarray, most: int
 ) -> None:
     """The `most` strongest phrases of each of the bucket's pivots, in the phrases' order."""
     offers = buckets.gather(proposing, bucket)

@@ -18,7 +18,7 @@ from ppdb.builders.publish import choosing, sightings
 from ppdb.builders.publish.sightings import SENTENCE_BITS, Sentences, Shard
 from ppdb.builders.runtime import buckets, packing
 from ppdb.builders.runtime.arrays import Appender, Arrays, is_in
-from ppdb.builders.runtime.buckets import Ranges
+from ppdb.builders.runtime.buckets import Dealt, Ranges
 from ppdb.builders.runtime.groups import places_in_runs
 from ppdb.builders.runtime.hashes import text_hashes
 from ppdb.builders.runtime.ragged import read_table, write_table
@@ -124,7 +124,7 @@ def _for_each_language(
     shards: list[Shard],
     languages: list[str],
     *arguments: object,
-) -> dict[tuple[str, str], list[Path]]:
+) -> dict[tuple[str, str], Dealt]:
     """For each shard, the task writes a file of each kind for each of the shard's sides that is in these languages."""
     files: dict[tuple[str, str], list[Path]] = {(lang, kind): [] for lang in languages for kind in kinds}
     calls = []
@@ -136,7 +136,7 @@ def _for_each_language(
         if sides:
             calls.append((list(outputs.values()), shard, sides, *arguments))
     space.make("examples", task, calls, threads=True, megabytes=_TASK_MEGABYTES)
-    return files
+    return {name: buckets.regroup(space, paths) for name, paths in files.items()}
 
 
 def _find(outputs: list[Path], shard: Shard, sides: list[int], wanted: dict[str, _Wanted]) -> None:
@@ -149,10 +149,10 @@ def _find(outputs: list[Path], shard: Shard, sides: list[int], wanted: dict[str,
         one.by_translation.deal(twinned, shared, shared["translation"].to_numpy())
 
 
-def _choose(space: Workspace, folder: Path, wanted: _Wanted, by_pivot: list[Path], shared: list[Path]) -> None:
+def _choose(space: Workspace, folder: Path, wanted: _Wanted, by_pivot: Dealt, shared: Dealt) -> None:
     scratch, options = wanted.folder, {"threads": True, "megabytes": _TASK_MEGABYTES}
     calls: list[tuple[Any, ...]] = [(shared, bucket, wanted.by_key) for bucket in range(len(wanted.by_translation))]
-    twinned = space.fill("examples", _pair_twins, scratch / "twins", calls, **options)
+    twinned = buckets.regroup(space, space.fill("examples", _pair_twins, scratch / "twins", calls, **options))
 
     (folder / "examples").mkdir(parents=True, exist_ok=True)
     used = [scratch / f"used {bucket}" for bucket in range(len(wanted.by_key))]
@@ -164,12 +164,12 @@ def _choose(space: Workspace, folder: Path, wanted: _Wanted, by_pivot: list[Path
             files.add_columns(sql, _USED.replace("$column", column), **{column: "number"})
 
 
-def _pair_twins(output: Path, shared: list[Path], bucket: int, by_key: Ranges) -> None:
+def _pair_twins(output: Path, shared: Dealt, bucket: int, by_key: Ranges) -> None:
     twinned = choosing.twins(buckets.gather(shared, bucket))
     by_key.deal(output, twinned, buckets.prefixes(twinned["key"]))
 
 
-def _choose_bucket(used: Path, output: Path, by_pivot: list[Path], twinned: list[Path], bucket: int) -> None:
+def _choose_bucket(used: Path, output: Path, by_pivot: Dealt, twinned: Dealt, bucket: int) -> None:
     chosen = choosing.choose(buckets.gather(by_pivot, bucket), buckets.gather(twinned, bucket))
     write_table(output, choosing.packed(chosen))
     write_table(used, chosen.select(["sentence", "translation"]))
@@ -190,7 +190,7 @@ def _spell(outputs: list[Path], shard: Shard, sides: list[int], wanted: dict[str
         by_number.deal(output, pa.table({"number": numbers[rows], "text": texts}), numbers[rows])
 
 
-def _pack_sentences(output: Path, spelt: list[Path], bucket: int) -> None:
+def _pack_sentences(output: Path, spelt: Dealt, bucket: int) -> None:
     """Sentences that differ only in case share a number, and the first in code point order is kept."""
     table = buckets.gather(spelt, bucket).sort_by([("number", "ascending"), ("text", "ascending")])
     table = table.filter(places_in_runs(table["number"].to_numpy()) == 0)

@@ -44,8 +44,8 @@ def rank(space: Workspace, lexicon: Lexicon, scoring: str, keep: int, reach: Sta
         phrases = reached_phrases(reach) if reach else range(len(graph))
         by_key = buckets.Ranges.dividing(buckets.prefixes(sample), _ROWS_OF_A_PHRASE * len(phrases))
         calls = [(lexicon, rows, scoring, keep, by_key) for rows in _cut(phrases, pivoting.SHARD_PHRASES)]
-        dealt = space.fill("rank", _rank_shard, folder / "lists", calls, megabytes=500)
-        merges = [(dealt, bucket, lexicon.lang, keep) for bucket in range(len(by_key) if dealt else 0)]
+        dealt = buckets.regroup(space, space.fill("rank", _rank_shard, folder / "lists", calls, megabytes=500))
+        merges = [(dealt, bucket, lexicon.lang, keep) for bucket in range(len(by_key) if calls else 0)]
         packed = space.fill("pack", records.pack_bucket, folder, merges, megabytes=500)
         space.discard(folder / "lists")
         return {"entries": sum(pq.read_metadata(shard).num_rows for shard in packed)}

@@ -1,6 +1,5 @@
 """From the rows of `entries`, gathered by key, to the packed records that are stored."""
 
-from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -20,7 +19,7 @@ from ppdb.tags import ENTAILMENT, EXCLUSION, LEMMA
 _PROBABILITIES = ("statistical", "neural", "dictionary")
 
 
-def pack_bucket(output: Path, dealt: Sequence[Path], bucket: int, lang: str, keep: int) -> None:
+def pack_bucket(output: Path, dealt: buckets.Dealt, bucket: int, lang: str, keep: int) -> None:
     """Write the fields of a `Record` for each key of the bucket, in order."""
     rows = buckets.gather(dealt, bucket)
     is_opposite = rows["tag"].to_numpy() & ENTAILMENT == EXCLUSION

@@ -13,8 +13,10 @@ import pytest
 from ppdb.builders.rank import entries
 from ppdb.builders.runtime import buckets, groups, hashes, packing
 from ppdb.builders.runtime.ragged import starts_of
+from ppdb.builders.runtime.workspace import Workspace
 from ppdb.store.writer import Listed, pack
 
+NUMBERED_TEXTS = pa.schema({"text": pa.string(), "number": pa.int64()})
 SEEDS = pytest.mark.parametrize("seed", range(5))
 
 
@@ -56,18 +58,29 @@ def test_scores_are_rounded_as_the_writer_rounds_them():
 
 
 @SEEDS
-def test_buckets_hold_every_row_once_and_in_order(tmp_path, monkeypatch, seed):
+@pytest.mark.parametrize("most_pieces", [100, 3])
+def test_buckets_hold_every_row_once_and_in_order(tmp_path, monkeypatch, seed, most_pieces):
     monkeypatch.setattr(buckets, "ROWS", 20)
+    monkeypatch.setattr(buckets, "MOST_PIECES", most_pieces)
+    monkeypatch.setattr(buckets, "GROUPS", 2)
     chance = random.Random(seed)
     parts = [words(chance, count) for count in (100, 0, 70)]
     every = [text for part in parts for text in part]
     ranges = buckets.Ranges.dividing(buckets.prefixes(pa.array(every)), len(every))
-    paths = [tmp_path / str(number) for number in range(len(parts))]
-    for path, part in zip(paths, parts):
-        texts = pa.array(part, pa.string())
-        ranges.deal(path, pa.table({"text": texts}), buckets.prefixes(texts))
-    gathered = [buckets.gather(paths, bucket)["text"].to_pylist() for bucket in range(len(ranges))]
-    assert len(gathered) > 3 and [text for some in gathered for text in sorted(some)] == sorted(every)
+    numbers = iter(range(len(every)))
+    tables = [pa.table([part, [next(numbers) for _ in part]], schema=NUMBERED_TEXTS) for part in parts]
+
+    def deal(path, table):
+        ranges.deal(path, table, buckets.prefixes(table["text"]))
+
+    space = Workspace(tmp_path, 1)
+    dealt = buckets.regroup(space, space.fill("", deal, tmp_path / "dealt", [(table,) for table in tables]))
+    assert (dealt.width > 1) == (most_pieces == 3)
+    gathered = [buckets.gather(dealt, bucket).to_pydict() for bucket in range(len(ranges))]
+    assert len(gathered) > 3 and [text for some in gathered for text in sorted(some["text"])] == sorted(every)
+    for some in gathered:
+        assert list(some) == NUMBERED_TEXTS.names and some["number"] == sorted(some["number"])
+        assert some["text"] == [every[number] for number in some["number"]]
 
 
 @SEEDS

@@ -37,6 +37,8 @@ def expected(tmp_path_factory, corpus):
 
 def test_how_the_rows_are_cut_to_fit_in_memory_changes_no_byte(tmp_path, corpus, jmdict, built, monkeypatch):
     monkeypatch.setattr(buckets, "ROWS", 300)
+    monkeypatch.setattr(buckets, "MOST_PIECES", 3)
+    monkeypatch.setattr(buckets, "GROUPS", 2)
     monkeypatch.setattr(shuffle, "RANGE_ENTRIES", 100)
     monkeypatch.setattr(pivoting, "SHARD_PHRASES", 50)
     monkeypatch.setattr(token_rules, "_TASK_TYPES", 30)
