@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ppdb.builders.corpus import bitext, reading
-from ppdb.builders.corpus.downloads import opus
+from ppdb.builders.corpus.downloads import freedict, opus
 from ppdb.builders.corpus.downloads.streams import saved
 from ppdb.builders.corpus.filtering import DUPLICATE, Feed, PairFilter
 from ppdb.builders.corpus.formats import readers
@@ -25,6 +25,7 @@ from ppdb.builders.settings import Request, check_request, require_extras, store
 from ppdb.errors import Error
 from ppdb.io.files import StrPath, label, sha256
 from ppdb.io.lines import open_text
+from ppdb.units import amount
 
 # A few seconds' reading, shared between the corpora. Tokenising is slower, so fewer pairs get the rules on tokens.
 _CHARACTERS, _TOKENISED_PAIRS = 20_000_000, 2000
@@ -70,12 +71,15 @@ def preview(arguments: Mapping[str, Any]) -> Preview:
     dropped: list[Dropped] = []
     with tempfile.TemporaryDirectory(prefix="ppdb-") as scratch:
         # A corpus that is given by name is downloaded whole, which is too long a wait to pass in silence.
-        corpus = opus.fetched(Workspace(Path(), progress=True), Path(scratch), request.corpus, choices)
-        inputs = [corpus, files_of(request.dictionaries), request.reading.links]
+        space = Workspace(Path(), progress=True)
+        corpus = opus.fetched(space, Path(scratch), request.corpus, choices)
+        files, by_name = freedict.split(request.dictionaries)
+        inputs = [corpus, files_of(files), request.reading.links]
         corpus, dictionaries, links = saved(Workspace(Path()), Path(scratch), inputs, urls=False)
         options = request.reading._replace(links=links)
         is_ours, with_starter = request.method != "paper", request.with_starter
         given = inspect_inputs(choices, corpus, dictionaries, options, is_ours, quick=True, with_starter=with_starter)
+        selection = freedict.select(space, by_name, choices[0][0], stored_languages(choices), given.lacking)
         if with_starter or not given.corpora:
             found.sections.append([("corpus", "the starter data, which a build downloads once")])
         if given.corpora:
@@ -85,21 +89,25 @@ def preview(arguments: Mapping[str, Any]) -> Preview:
                 for sample in samples:
                     found.sections.append(_corpus_section(sample))
                     dropped += sample.dropped
+        if selection.releases:
+            found.sections.append(_freedict_section(selection))
         for dictionary in given.published:
             found.sections.append(_dictionary_section(dictionary, stored_languages(choices)))
         for _, table in given.dictionaries:
             found.sections.append(_table_section(table, _CHARACTERS // len(given.dictionaries)))
         if request.corrections:
             found.sections.append([(file["action"], file["name"]) for file in request.corrections.files])
-        if given.notes:
-            found.sections.append([("note", note) for note in given.notes])
-        found.warnings.extend(_obstacles(request, corpus, dictionaries))
+        if notes := given.notes + selection.notes:
+            found.sections.append([("note", note) for note in notes])
+        found.warnings.extend(_obstacles(request, corpus, dictionaries, selection))
     if request.dropped:
         reading.write_dropped(request.dropped, dropped)
     return found
 
 
-def _obstacles(request: Request, corpus: Sequence[StrPath], dictionaries: Sequence[StrPath]) -> Iterator[str]:
+def _obstacles(
+    request: Request, corpus: Sequence[StrPath], dictionaries: Sequence[StrPath], selection: freedict.Selection
+) -> Iterator[str]:
     """What would stop a build here, though neither its settings nor its input is at fault."""
     try:
         require_extras(request)
@@ -108,11 +116,17 @@ def _obstacles(request: Request, corpus: Sequence[StrPath], dictionaries: Sequen
     if request.force or not request.path.exists():
         return
     digests = [sha256(path) for path in (*corpus, *dictionaries)]
-    inputs = build_digest(stored_languages(request.choices), digests, has_starter=request.with_starter or not corpus)
+    inputs = build_digest(stored_languages(request.choices), digests, request.with_starter or not corpus, selection)
     try:
         request.check_target(inputs)
     except Error as error:
         yield f"a build would stop: {error}"
+
+
+def _freedict_section(selection: freedict.Selection) -> Section:
+    """From the index alone."""
+    rows = [(one.argument, f"version {one.version}, {amount(one.bytes)}") for one in selection.releases]
+    return [("FreeDict", selection.summary), *rows]
 
 
 def _table_section(table: Corpus, characters: int) -> Section:

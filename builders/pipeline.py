@@ -79,7 +79,8 @@ def build(
         corpus: Files with both sides, or a file for each language. Each may be compressed, an archive, a URL, or
             "opus:NAME". With none, the starter data is used.
         pivots: The corpora's other languages. The default is English, or Japanese for English.
-        dictionaries: Glossaries and dictionaries, whose translations are pivots too.
+        dictionaries: Glossaries and dictionaries, whose translations are pivots too. "freedict:" downloads all of
+            FreeDict's that have `lang`, as is done anyway for a language that no other input has.
         method: "best", "statistical" (which needs no model) or "paper".
         neural_pairs: How many sentence pairs the encoder aligns: a number, or "all".
         encoder: Which model to use, and on which device.

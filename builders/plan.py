@@ -11,16 +11,17 @@ from typing import Any, NamedTuple
 
 from ppdb import catalog
 from ppdb.builders.corpus import starter
-from ppdb.builders.corpus.downloads import opus
+from ppdb.builders.corpus.downloads import freedict, opus
 from ppdb.builders.corpus.downloads.streams import saved
 from ppdb.builders.corpus.filtering import Feed
 from ppdb.builders.corpus.given_links import with_links
 from ppdb.builders.corpus.pairs import Corpus, LanguagePair, ReadOptions
-from ppdb.builders.corpus.papers import Paper, licence_line, whole_terms
+from ppdb.builders.corpus.papers import Paper, with_papers
 from ppdb.builders.corpus.parallel import Parallel
 from ppdb.builders.corpus.recognising import find_corpora
 from ppdb.builders.corpus.unpacking import unpack
 from ppdb.builders.dictionary.format import Dictionary
+from ppdb.builders.dictionary.freedict import freedict_dictionaries
 from ppdb.builders.dictionary.reading import files_of, find_dictionaries, read_dictionary
 from ppdb.builders.dictionary.starter import Planned, starter_dictionaries
 from ppdb.builders.dictionary.table import inspect_tables, read_table
@@ -52,6 +53,8 @@ class Given(NamedTuple):
     notes: list[str]
     # The README and the licence of each archive.
     papers: dict[StrPath, list[Paper]]
+    # The stored languages that neither these files nor the starter has, in a build that reads the starter.
+    lacking: list[str]
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,7 @@ class Plan:
     downloaded: dict[Source, Callable[[], Stage]] = field(default_factory=dict)
     # With `--with-starter`, the plan of a plain starter build. `parallels` and `dictionaries` are then the user's.
     starter: "Plan | None" = None
+    from_freedict: freedict.Selection = field(default_factory=freedict.Selection)
 
     @property
     def parts(self) -> list["Plan"]:
@@ -76,7 +80,13 @@ class Plan:
         return [
             source._replace(terms=self.downloaded[source]().facts["terms"]) if source in self.downloaded else source
             for source in self.sources
+            if source.name not in self.from_freedict.left_out
         ]
+
+    def freedict_digests(self) -> list[str]:
+        """Of the archives that were read, which `inputs` doesn't tell apart."""
+        names = {release.argument for release in self.from_freedict.releases} - self.from_freedict.left_out
+        return [source.sha256 for source in self.sources if source.name in names]
 
 
 @contextmanager
@@ -101,7 +111,7 @@ def planning(space: Workspace, request: Request) -> Iterator[Plan]:
         corpus, dictionaries, links = saved(space, streams, given, urls=True)
         options = request.reading._replace(links=links)
         is_ours = request.method != "paper"
-        plan = make_plan(space, request.choices, corpus, dictionaries, options, is_ours, request.with_starter)
+        plan = make_plan(space, request.choices, corpus, dictionaries, options, is_ours, request.with_starter, streams)
         request.check_target(plan.inputs)
         yield plan
 
@@ -118,11 +128,12 @@ def inputs_digest(languages: Iterable[str], file_digests: Iterable[str]) -> str:
     return fingerprint(sorted(languages), sorted(set(file_digests)))
 
 
-def build_digest(languages: Iterable[str], file_digests: Iterable[str], has_starter: bool) -> str:
-    """One hash stands for all of the starter data, so that a build may replace one from before that grew."""
-    if not has_starter:
-        return inputs_digest(languages, file_digests)
-    return inputs_digest(languages, [*file_digests, starter.ARCHIVE.sha256])
+def build_digest(
+    languages: Iterable[str], file_digests: Iterable[str], has_starter: bool, from_freedict: freedict.Selection
+) -> str:
+    """One hash stands for the starter data, and its arguments for FreeDict's, so a build may replace an older one."""
+    fixed = [starter.ARCHIVE.sha256] if has_starter else []
+    return inputs_digest(languages, [*file_digests, *from_freedict.by_argument, *fixed])
 
 
 def inspect_inputs(
@@ -153,16 +164,17 @@ def inspect_inputs(
     published += deprecated_terms([*corpora, *(table for _, table in tables)])
     if with_starter:
         starter.check_any_language(languages)
+    lacking = []
     if with_starter or not corpora:
         in_files = [lang for one in published for lang in one.languages]
         in_files += [lang for one in (*corpora, *(table for _, table in tables)) for lang in one.languages]
-        starter.check_languages(languages, starter_dictionary, in_files)
+        lacking = starter.lacking_languages(languages, starter_dictionary, in_files)
 
     # A file of several languages or sheets is shared between the corpora or tables in it.
     uses = Counter(path for one in corpora for path in one.paths)
     uses.update(file for file, _ in tables)
     sizes = {file: size / max(uses[file], 1) for file, size in texts + words}
-    return Given(corpora, tables, published, options, sizes, notes, text_papers | word_papers)
+    return Given(corpora, tables, published, options, sizes, notes, text_papers | word_papers, lacking)
 
 
 def make_plan(
@@ -173,26 +185,40 @@ def make_plan(
     options: ReadOptions,
     starter_dictionary: bool,
     with_starter: bool = False,
+    downloads: Path | None = None,
 ) -> Plan:
-    """With `starter_dictionary`, a build from the starter data reads `starter.ADDITIONS` too."""
+    """With `starter_dictionary`, a build from the starter data reads `starter.ADDITIONS` too.
+
+    FreeDict's archives are put in the folder `downloads`, or else in the work folder.
+    """
     languages = stored_languages(choices)
-    given = inspect_inputs(choices, corpus, dictionaries, options, starter_dictionary, with_starter=with_starter)
-    for note in given.notes:
+    files, arguments = freedict.split(dictionaries)
+    given = inspect_inputs(choices, corpus, files, options, starter_dictionary, with_starter=with_starter)
+    selection = freedict.select(space, arguments, choices[0][0], languages, given.lacking)
+    for note in given.notes + selection.notes:
         space.say(note)
-    digests = {path: sha256(path) for path in (*corpus, *dictionaries, *options.links)}
+    if selection.releases:
+        space.say(f"from FreeDict: {selection.summary}")
+    fetched = freedict_dictionaries(space, downloads or space.root, selection, languages)
+    digests = {path: sha256(path) for path in (*corpus, *files, *options.links)}
 
     planned = _given_dictionaries(space, given, digests, languages)
-    inputs = build_digest(languages, [digests[path] for path in (*corpus, *dictionaries)], with_starter or not corpus)
+    inputs = build_digest(
+        languages, [digests[path] for path in (*corpus, *files)], with_starter or not corpus, selection
+    )
     additions = starter.ADDITIONS if starter_dictionary else frozenset()
-    if not corpus and not with_starter:
-        return _starter_plan(space, choices, options, additions, planned, inputs)
-    parallels = parallels_of(given, choices, digests, with_starter)
-    own = _plan(languages, parallels, _corpus_sources(corpus, given, digests), planned, inputs)
+    if not corpus and not (with_starter and files):
+        plan = _starter_plan(space, choices, options, additions, fetched + planned, inputs)
+        return replace(plan, from_freedict=selection)
+    parallels, sources = parallels_of(given, choices, digests, with_starter), _corpus_sources(corpus, given, digests)
     if not with_starter:
-        return own
+        return replace(_plan(languages, parallels, sources, fetched + planned, inputs), from_freedict=selection)
     # The options describe the user's files. Without them, the starter's stages are those of a plain build.
-    base = _starter_plan(space, choices, ReadOptions(), additions, [], inputs)
-    return replace(own, sources=base.sources + own.sources, downloaded=base.downloaded, starter=base)
+    # FreeDict goes with the starter, since it too is general, and large enough to drown the user's own data.
+    base = _starter_plan(space, choices, ReadOptions(), additions, fetched, inputs)
+    own = _plan(languages, parallels, sources, planned, inputs)
+    sources = base.sources + own.sources
+    return replace(own, sources=sources, downloaded=base.downloaded, starter=base, from_freedict=selection)
 
 
 def _starter_plan(
@@ -236,14 +262,8 @@ def _corpus_sources(paths: Sequence[StrPath], given: Given, digests: Mapping[Str
             source = Source(file_name(path), digests[path], JPARACRAWL_CREDIT, JPARACRAWL_LICENCE)
         else:
             source = Source(file_name(path), digests[path])
-        sources.append(_with_papers(source, given.papers[path]))
+        sources.append(with_papers(source, given.papers[path]))
     return sources
-
-
-def _with_papers(source: Source, papers: list[Paper]) -> Source:
-    """The terms in a file's archive, after any that the file states itself."""
-    terms = "\n\n".join(filter(None, (source.terms, whole_terms(papers))))
-    return source._replace(licence=source.licence or licence_line(papers), terms=terms)
 
 
 def _given_dictionaries(
@@ -253,12 +273,12 @@ def _given_dictionaries(
     for dictionary in given.published:
         path = dictionary.files[0]
         stated = dictionary.credit, dictionary.licence, dictionary.terms
-        source = _with_papers(Source(file_name(path), digests[outermost(path)], *stated), given.papers[outermost(path)])
+        source = with_papers(Source(file_name(path), digests[outermost(path)], *stated), given.papers[outermost(path)])
         identity = [_identity(file, digests) for file in dictionary.files]
         read = partial(read_dictionary, space, dictionary, identity, languages)
         planned.append(Planned(source, given.sizes[path] / 1e6, read))
     for path, table in given.dictionaries:
-        source = _with_papers(Source(file_name(path), digests[outermost(path)]), given.papers[outermost(path)])
+        source = with_papers(Source(file_name(path), digests[outermost(path)]), given.papers[outermost(path)])
         read = partial(read_table, space, table, _identity(path, digests))
         planned.append(Planned(source, given.sizes[path] / 1e6, read))
     return planned

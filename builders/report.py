@@ -115,6 +115,8 @@ def signature(plan: Plan, settings: Settings) -> str:
         parts["read"] = fingerprint(options.min_score, options.keep_duplicates, options.columns)[:8]
     if plan.starter:
         parts["starter"] = "merged"
+    if archives := plan.freedict_digests():
+        parts["freedict"] = fingerprint(archives)[:8]
     parts["inputs"] = plan.inputs[:8]
     return "|".join(f"{name}:{value}" for name, value in parts.items())
 

@@ -24,7 +24,7 @@ from ppdb.units import amount, duration
     type=INPUT,
     multiple=True,
     metavar="FILE",
-    help="A glossary, JMdict, FreeDict, Ding, CC-CEDICT or WordNet; repeatable.",
+    help="A glossary, JMdict, FreeDict, Ding, CC-CEDICT or WordNet, or freedict: to download; repeatable.",
 )
 @click.option("--with-starter", is_flag=True, help="Use the starter data as well as your own.")
 @click.option("--add", type=INPUT, multiple=True, metavar="FILE", help="Pairs or groups to put in; repeatable.")
@@ -66,6 +66,9 @@ def build_command(columns: str | None, dry_run: bool, **settings: Any) -> None:
     It may be compressed, an archive, a URL, - for standard input, or opus:NAME, as ppdb corpora lists.
     With none, the starter data is used: Tatoeba, JMdict, CC-CEDICT and WordNet, a download of 103 MB.
     --with-starter uses both.
+
+    --dictionary freedict: downloads every FreeDict dictionary that has --lang, and freedict:por-eng one of them.
+    A language that neither the starter data nor your files have gets them all without asking.
     """
     settings["columns"] = columns.split(",") if columns else None
     if dry_run:

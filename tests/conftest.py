@@ -27,8 +27,9 @@ def private_folders(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(home / "data"))
     monkeypatch.setenv("XDG_CACHE_HOME", str(home / "cache"))
     monkeypatch.delenv("PPDB_PATH", raising=False)
-    # Not an address, so that only a test with a server of its own can ask OPUS anything.
+    # Not an address, so that only a test with a server of its own can ask OPUS or FreeDict anything.
     monkeypatch.setenv("PPDB_OPUS_API", "none")
+    monkeypatch.setenv("PPDB_FREEDICT_INDEX", "none")
     monkeypatch.setattr("ppdb.io.download.PAUSES", (0, 0, 0))
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import charset_normalizer
 
 from ppdb.io.files import Alias, Content
+from ppdb.records import Source
 
 _LINE_CHARACTERS = 300
 
@@ -48,6 +49,12 @@ def decoded(paper: bytes) -> str:
     except UnicodeDecodeError:
         text = str(charset_normalizer.from_bytes(paper).best() or "")
     return "\n".join(text.splitlines()).strip("\n").rstrip()
+
+
+def with_papers(source: Source, papers: list[Paper]) -> Source:
+    """The terms in a file's archive, after any that the file states itself."""
+    terms = "\n\n".join(filter(None, (source.terms, whole_terms(papers))))
+    return source._replace(licence=source.licence or licence_line(papers), terms=terms)
 
 
 def whole_terms(papers: Iterable[Paper]) -> str:

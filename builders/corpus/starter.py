@@ -84,17 +84,23 @@ class Starter:
                 yield src, trg, number, math.inf
 
 
-def check_languages(languages: list[str], with_dictionaries: bool, given: Collection[str]) -> None:
-    """`given` are the languages of the user's own files."""
+def lacking_languages(languages: list[str], with_dictionaries: bool, given: Collection[str]) -> list[str]:
+    """Those that neither it nor the user's `given` files have. A build that takes no dictionary is refused for one."""
     offered = [*COLUMNS, *WITHOUT_SENTENCES] if with_dictionaries else list(COLUMNS)
-    for lang in languages:
-        if lang not in offered and lang not in given:
-            raise InputError(
-                f"the starter data has no {'' if with_dictionaries else 'sentences in '}{lang!r}, "
-                f"only {', '.join(offered)}; "
-                f"choose a corpus from ppdb corpora --lang {lang}, "
-                f"or give your own: ppdb build --lang {lang} corpus.{lang} corpus.en"
-            )
+    lacking = [lang for lang in languages if lang not in offered and lang not in given]
+    if lacking and not with_dictionaries:
+        raise InputError(
+            f"the starter data has no sentences in {lacking[0]!r}, only {', '.join(offered)}; "
+            f"{corpus_remedy(lacking[0])}"
+        )
+    return lacking
+
+
+def corpus_remedy(lang: str) -> str:
+    return (
+        f"choose a corpus from ppdb corpora --lang {lang}, "
+        f"or give your own: ppdb build --lang {lang} corpus.{lang} corpus.en"
+    )
 
 
 def check_any_language(languages: list[str]) -> None:

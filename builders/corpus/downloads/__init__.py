@@ -1,1 +1,1 @@
-"""Getting what is not yet a file here: URLs, pipes and the starter data."""
+"""Getting what is not yet a file here: URLs, pipes, OPUS, FreeDict and the starter data."""

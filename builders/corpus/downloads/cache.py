@@ -1,5 +1,6 @@
 """Downloads that are kept in the user's cache, and that a later run takes up where they stopped."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -74,24 +75,65 @@ def save(space: Workspace, url: str, copy: Path) -> None:
     with holding(space, key, name) as entry:
         whole = entry / "whole"
         _refresh(space, url, name, whole)
-        try:
-            os.link(whole, copy)
-        except OSError:  # The work folder is on another file system, or on one without links.
-            shutil.copyfile(whole, copy)
+        _link(whole, copy)
+
+
+def save_checked(space: Workspace, url: str, name: str, sha512: str, copy: Path) -> None:
+    """`save` a file whose checksum is known, with no request if it is cached. It replaces the last of that `name`."""
+    if not is_writable():
+        _download_checked(space, url, name, sha512, copy)
+        return
+    with holding(space, fingerprint(name), name) as entry:
+        whole = entry / "whole"
+        if not (whole.is_file() and _sha512(whole) == sha512):
+            with _or_earlier_copy(space, name, _is_sound(whole)):
+                _download_checked(space, url, name, sha512, whole)
+                _write_note(whole, Note(sha256=sha256(whole)))
+        _link(whole, copy)
+
+
+def _download_checked(space: Workspace, url: str, name: str, sha512: str, target: Path) -> None:
+    unchecked = target.with_name("unchecked")
+    download(space, url, name, unchecked)
+    if _sha512(unchecked) != sha512:
+        unchecked.unlink()
+        raise ResourceError(f"the download of {name} has the wrong checksum; run again, or build without it")
+    os.replace(unchecked, target)
+
+
+def _sha512(path: Path) -> str:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha512").hexdigest()
+
+
+def _link(whole: Path, copy: Path) -> None:
+    try:
+        os.link(whole, copy)
+    except OSError:  # The work folder is on another file system, or on one without links.
+        shutil.copyfile(whole, copy)
 
 
 def _refresh(space: Workspace, url: str, name: str, whole: Path) -> None:
-    note = _read_note(whole)
-    sound = whole.is_file() and sha256(whole) == note.sha256
+    sound = _is_sound(whole)
+    with _or_earlier_copy(space, name, sound):
+        version = download(space, url, name, whole, unless=_read_note(whole).version if sound else None)
+        if version is not None:
+            _write_note(whole, Note(version, sha256(whole)))
+
+
+def _is_sound(whole: Path) -> bool:
+    return whole.is_file() and sha256(whole) == _read_note(whole).sha256
+
+
+@contextmanager
+def _or_earlier_copy(space: Workspace, name: str, has_copy: bool) -> Iterator[None]:
+    """Let a download fail for want of the network, if there is a copy to go on with."""
     try:
-        version = download(space, url, name, whole, unless=note.version if sound else None)
+        yield
     except DownloadError as error:
-        if not (sound and error.failure.passing):
+        if not (has_copy and error.failure.passing):
             raise
         space.say(f"warning: cannot download {name} ({error.failure.cause}); using the copy from an earlier build")
-        return
-    if version is not None:
-        _write_note(whole, Note(version, sha256(whole)))
 
 
 def download(

@@ -1,19 +1,16 @@
 """What OPUS has for a pair of languages, from its web API. The parameters and fields are those that OpusTools uses."""
 
-import json
-import os
 import re
-import tempfile
 from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
-from ppdb.builders.corpus.downloads.streams import saved
+from ppdb.builders.corpus.downloads.services import read_json, service_address
 from ppdb.builders.corpus.pairs import LanguagePair
 from ppdb.builders.runtime.workspace import Workspace
 from ppdb.errors import InputError, ResourceError
-from ppdb.io.files import is_url, label, open_bytes
+from ppdb.io.files import is_url, label
 from ppdb.lang.codes import standard_code
 from ppdb.lang.names import default_pivot, in_stored_order
 from ppdb.records import OpusCorpus
@@ -72,14 +69,12 @@ def variants(codes: Iterable[str], pair: LanguagePair) -> list[str]:
 
 
 class Index:
-    """Asks each question once. The answers go through the download cache, so they serve when the network is down."""
+    """Asks each question once."""
 
     def __init__(self, space: Workspace) -> None:
         self._space = space
-        self._address = os.environ.get(ADDRESS_VARIABLE) or _ADDRESS
+        self._address = service_address(ADDRESS_VARIABLE, _ADDRESS)
         self._answers: dict[str, list[Any]] = {}
-        if not is_url(self._address):
-            raise InputError(f"{ADDRESS_VARIABLE} is not an http(s) address; correct it, or unset it")
 
     def corpora(self, pair: LanguagePair) -> list[OpusCorpus]:
         """Every version of every corpus in Moses format, in any of the two languages' codes."""
@@ -103,10 +98,7 @@ class Index:
     def _ask(self, field: str, **parameters: str) -> list[Any]:
         url = f"{self._address}?{urlencode(parameters)}"
         if url not in self._answers:
-            with tempfile.TemporaryDirectory(prefix="ppdb-") as scratch:
-                [[answer]] = saved(self._space, Path(scratch), [[url]], urls=True)
-                with open_bytes(answer) as stream:
-                    self._answers[url] = json.load(stream)[field]
+            self._answers[url] = read_json(self._space, url)[field]
         return self._answers[url]
 
 
