@@ -98,7 +98,7 @@ def open_workspace(request: Request, progress: bool) -> Iterator[Workspace]:
         if request.scheduler:
             from ppdb.builders.runtime.cluster import connect
 
-            space.scheduler.cluster = stack.enter_context(connect(request.scheduler, space.root, space.say))
+            space.scheduler.cluster = stack.enter_context(connect(request.scheduler, space.scratch, space.say))
         yield space
 
 

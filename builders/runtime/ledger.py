@@ -132,7 +132,7 @@ class Ledger:
                 files.append(path)
             for folder, _, names in os.walk(path):
                 files += [Path(folder, name) for name in names]
-        # A name with a dot in front is a scratch file of a task that is still running, or that was killed.
+        # A name with a dot in front is another program's, such as NFS's for a deleted file that is still open.
         return [self._name(file) for file in files if file != self.folder / LEDGER and not file.name.startswith(".")]
 
 

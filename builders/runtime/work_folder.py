@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from ppdb import catalog
 from ppdb.builders.runtime.ledger import lost
-from ppdb.builders.runtime.workspace import CHUNKS, STAGES, fingerprint, remove_stage, stage_name
+from ppdb.builders.runtime.workspace import CHUNKS, SCRATCH, STAGES, fingerprint, remove_stage, stage_name
 from ppdb.errors import InputError, ResourceError, cannot_write
 from ppdb.io.files import StrPath
 
@@ -35,6 +35,8 @@ def holding(root: Path) -> Iterator[None]:
         raise cannot_write(root, error, "--work-dir") from None
     try:
         with filelock.FileLock(root / _LOCK, timeout=0):
+            for left_by_stopped_build in root.glob(stage_name(SCRATCH, "[0-9a-f]" * 16)):
+                shutil.rmtree(left_by_stopped_build, ignore_errors=True)
             yield
     except filelock.Timeout:
         raise ResourceError(

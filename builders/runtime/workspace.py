@@ -8,11 +8,11 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import loky
 from tqdm import tqdm
@@ -22,7 +22,6 @@ from ppdb.builders.runtime.ledger import Checksum, Ledger, checksum
 from ppdb.builders.runtime.scheduling import Scheduler
 from ppdb.builders.runtime.sql import Connection, connect, create_views
 from ppdb.errors import InputError
-from ppdb.io.files import replacing
 from ppdb.own_files import source_files
 from ppdb.text import printable
 
@@ -33,6 +32,8 @@ CHUNKS = "encoder-results"
 # Tells our folders from a user's own, which a work folder may hold too.
 _SUFFIX = ".stage"
 STAGES = "*-" + "[0-9a-f]" * 16 + _SUFFIX
+# The kind of folder in which a build's tasks write.
+SCRATCH = "scratch"
 # What a task holds unless its stage says otherwise, in megabytes.
 _TASK = 200
 
@@ -92,6 +93,8 @@ class Workspace:
     ) -> None:
         check_workers(workers)
         self.root = root
+        # Each build has its own, so that a task which outlives its build has nowhere to write.
+        self.scratch = root / stage_name(SCRATCH, os.urandom(8).hex())
         self.workers: int = workers or loky.cpu_count()
         self.progress = progress
         self.memory = memory.Budget(memory_mb or memory.default_limit(self.workers))
@@ -139,8 +142,6 @@ class Workspace:
         ledger = self._ledgers[folder]
         if ledger.facts is None:
             with self.timed(label):
-                for leftover in folder.rglob(".*.tmp"):
-                    leftover.unlink(missing_ok=True)
                 ledger.finish(work(folder) or {})
         elif is_new:
             self.say(f"{label:<28}   reused")
@@ -203,10 +204,21 @@ class Workspace:
         outputs: int = 1,
         **options: Any,
     ) -> None:
-        """Run `task(*call)` unless it has been run. A call begins with the paths of its `outputs`, or one list."""
-        missing = ((task, call[:outputs], call[outputs:]) for call in calls if not self.has(_paths(call[:outputs])[0]))
-        for written in self.map(label, _write_whole, list(missing) if isinstance(calls, Sized) else missing, **options):
-            self._ledger(next(iter(written))).record(written)
+        """Run `task(*call)` unless it has been run. A call begins with the paths of its `outputs`, or one list.
+
+        The task is given paths in the scratch folder in their place, and only this process moves its files to the
+        stage. Dask may run a task twice, and a worker that it has given up may finish one at any later time.
+        """
+        self.scratch.mkdir(parents=True, exist_ok=True)
+        missing = (
+            (task, call[:outputs], call[outputs:], self.scratch)
+            for call in calls
+            if not self.has(_paths(call[:outputs])[0])
+        )
+        for drafts in self.map(label, _write_drafts, list(missing) if isinstance(calls, Sized) else missing, **options):
+            for draft in drafts:
+                draft.file.replace(draft.output)
+            self._ledger(drafts[0].output).record({draft.output: draft.checksum for draft in drafts})
 
     def fill(
         self, label: str, task: Callable[..., None], folder: Path, calls: Iterable[tuple[Any, ...]], **options: Any
@@ -243,11 +255,15 @@ class Workspace:
                 yield from batch
 
     def prune(self) -> None:
-        """Delete the stages that this run had no use for."""
+        """Delete the stages that this run had no use for, and the scratch folder.
+
+        A lost worker may be writing in that. What can't be deleted is left to the next build.
+        """
         # Older releases' stages have no ending, but a marker.
         older = (marker.parent for marker in self.root.glob(f"{STAGES.removesuffix(_SUFFIX)}/done.json"))
         for folder in {*self.root.glob(STAGES), *older} - self._ledgers.keys():
-            remove_stage(folder)
+            with suppress(OSError):
+                remove_stage(folder)
 
 
 def remove_stage(folder: Path) -> None:
@@ -261,10 +277,19 @@ def _paths(outputs: Sequence[Any]) -> Sequence[Path]:
     return outputs[0] if isinstance(outputs[0], list) else outputs
 
 
-def _write_whole(task: Callable[..., None], outputs: Sequence[Any], arguments: Sequence[Any]) -> dict[Path, Checksum]:
-    """Dask may run a task twice, so an output appears whole or not at all."""
+class _Draft(NamedTuple):
+    """A task's `file` in the scratch folder, which is to become its `output`."""
+
+    file: Path
+    output: Path
+    checksum: Checksum
+
+
+def _write_drafts(
+    task: Callable[..., None], outputs: Sequence[Any], arguments: Sequence[Any], scratch: Path
+) -> list[_Draft]:
+    """The names are random, since two runs of a task may be on hosts with the same process ids."""
     paths = _paths(outputs)
-    with ExitStack() as stack:
-        scratches = [stack.enter_context(replacing(path)) for path in paths]
-        task(*(scratches if paths is outputs else [scratches]), *arguments)
-        return {path: checksum(scratch) for path, scratch in zip(paths, scratches)}
+    files = [scratch / f"{path.relative_to(scratch.parent).parts[0]}.{os.urandom(8).hex()}" for path in paths]
+    task(*(files if paths is outputs else [files]), *arguments)
+    return [_Draft(file, path, checksum(file)) for file, path in zip(files, paths)]

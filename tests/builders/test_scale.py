@@ -45,7 +45,7 @@ def test_how_the_rows_are_cut_to_fit_in_memory_changes_no_byte(tmp_path, corpus,
     most, deal = Counter(), buckets.deal
 
     def counting(path, table, places, count):
-        stage = next(part for part in path.parts if part.endswith(".stage")).split("-")[0]
+        stage = path.name.split("-")[0]
         most[stage] = max(most[stage], count)
         deal(path, table, places, count)
 

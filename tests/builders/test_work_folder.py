@@ -10,6 +10,7 @@ import ppdb
 from ppdb.builders.corpus import bitext
 from ppdb.builders.pivot import pivoting
 from ppdb.builders.publish import examples
+from ppdb.builders.runtime import work_folder
 from ppdb.builders.runtime.ledger import Ledger
 from ppdb.builders.runtime.workspace import CHUNKS, Workspace
 
@@ -116,6 +117,19 @@ def test_of_the_encoders_results_only_the_damaged_one_is_redone(tmp_path):
     files[1].write_text("x")
     make()
     assert made == [*"abc", "b"] and [file.read_text() for file in files] == [*"abc"]
+
+
+def test_the_next_build_deletes_what_an_unfinished_task_wrote(tmp_path):
+    def failing(output):
+        output.write_text("half")
+        raise MemoryError
+
+    space = Workspace(tmp_path, 1)
+    with pytest.raises(MemoryError):
+        space.make("", failing, [(tmp_path / CHUNKS / "a",)])
+    (left,) = tmp_path.glob("*/*")
+    with work_folder.holding(tmp_path):
+        assert not left.exists()
 
 
 def test_nothing_asks_for_an_output_before_its_task_has_written_it(tmp_path, build, monkeypatch):
