@@ -25,7 +25,6 @@ from ppdb.builders.settings import Request, check_request, require_extras, store
 from ppdb.errors import Error
 from ppdb.io.files import StrPath, label, sha256
 from ppdb.io.lines import open_text
-from ppdb.units import amount
 
 # A few seconds' reading, shared between the corpora. Tokenising is slower, so fewer pairs get the rules on tokens.
 _CHARACTERS, _TOKENISED_PAIRS = 20_000_000, 2000
@@ -79,7 +78,7 @@ def preview(arguments: Mapping[str, Any]) -> Preview:
         options = request.reading._replace(links=links)
         is_ours, with_starter = request.method != "paper", request.with_starter
         given = inspect_inputs(choices, corpus, dictionaries, options, is_ours, quick=True, with_starter=with_starter)
-        selection = freedict.select(space, by_name, choices[0][0], stored_languages(choices), given.lacking)
+        selection = freedict.select(space, by_name, given.needs)
         if with_starter or not given.corpora:
             found.sections.append([("corpus", "the starter data, which a build downloads once")])
         if given.corpora:
@@ -125,7 +124,7 @@ def _obstacles(
 
 def _freedict_section(selection: freedict.Selection) -> Section:
     """From the index alone."""
-    rows = [(one.argument, f"version {one.version}, {amount(one.bytes)}") for one in selection.releases]
+    rows = [(one.argument, f"version {one.version}, {freedict.download_size([one])}") for one in selection.releases]
     return [("FreeDict", selection.summary), *rows]
 
 

@@ -53,8 +53,8 @@ class Given(NamedTuple):
     notes: list[str]
     # The README and the licence of each archive.
     papers: dict[StrPath, list[Paper]]
-    # The stored languages that neither these files nor the starter has, in a build that reads the starter.
-    lacking: list[str]
+    # What they leave for FreeDict.
+    needs: freedict.Needs
 
 
 @dataclass(frozen=True)
@@ -164,8 +164,9 @@ def inspect_inputs(
     published += deprecated_terms([*corpora, *(table for _, table in tables)])
     if with_starter:
         starter.check_any_language(languages)
+    has_starter = with_starter or not corpora
     lacking = []
-    if with_starter or not corpora:
+    if has_starter:
         in_files = [lang for one in published for lang in one.languages]
         in_files += [lang for one in (*corpora, *(table for _, table in tables)) for lang in one.languages]
         lacking = starter.lacking_languages(languages, starter_dictionary, in_files)
@@ -174,7 +175,8 @@ def inspect_inputs(
     uses = Counter(path for one in corpora for path in one.paths)
     uses.update(file for file, _ in tables)
     sizes = {file: size / max(uses[file], 1) for file, size in texts + words}
-    return Given(corpora, tables, published, options, sizes, notes, text_papers | word_papers, lacking)
+    needs = freedict.Needs(choices[0][0], languages, lacking, has_starter)
+    return Given(corpora, tables, published, options, sizes, notes, text_papers | word_papers, needs)
 
 
 def make_plan(
@@ -194,7 +196,7 @@ def make_plan(
     languages = stored_languages(choices)
     files, arguments = freedict.split(dictionaries)
     given = inspect_inputs(choices, corpus, files, options, starter_dictionary, with_starter=with_starter)
-    selection = freedict.select(space, arguments, choices[0][0], languages, given.lacking)
+    selection = freedict.select(space, arguments, given.needs)
     for note in given.notes + selection.notes:
         space.say(note)
     if selection.releases:

@@ -5,7 +5,8 @@ import re
 _GNU = {"affero general public": "AGPL", "lesser general public": "LGPL", "general public": "GPL",
         "free documentation": "GFDL"}  # fmt: skip
 _CONDITIONS = {"BY": "attribution|by", "NC": "non.?commercial|nc", "SA": "share.?alike|sa", "ND": r"no.?deriv\w*|nd"}
-_VERSION = r"(?:[ ,(]*(?:version|ver\.|v)? ?(?P<version>\d(?:\.\d)?)\b(?P<later> (?:and|or) (?:any )?later)?)?"
+_LATER = r"(?: unported licen[cs]e)?[ ,(]+(?:and|or) (?:\(?at your option\)? )?(?:any )?later"
+_VERSION = rf"(?:[ ,(]*(?:version|ver\.|v)? ?(?P<version>\d(?:\.\d)?)\b(?P<later>{_LATER})?)?"
 _GNU_NAME = rf"GNU (?P<gnu>{'|'.join(_GNU)}) licen[cs]e"
 _CC_NAME = rf"Creative Commons(?: \(CC\))?(?P<conditions>(?:[ -](?:{'|'.join(_CONDITIONS.values())})\b)+)"
 _LICENCE = re.compile(f"(?:{_GNU_NAME}|{_CC_NAME}(?: licen[cs]e)?){_VERSION}", re.IGNORECASE | re.ASCII)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from http import HTTPStatus
 from pathlib import Path
+from typing import NamedTuple
 
 from ppdb.builders.corpus import starter
 from ppdb.builders.corpus.downloads import cache
@@ -19,6 +20,18 @@ from ppdb.units import amount
 
 _CODES = re.compile(r"([a-z]{2,3}(-[a-z]{2,3})?)?")
 _SUGGESTED = 5
+_COPIES_OF_JMDICT = ("jpn-deu", "jpn-eng", "jpn-fra", "jpn-rus")
+
+
+class Needs(NamedTuple):
+    """What the choice depends on, beside the arguments."""
+
+    # `freedict:` alone is for this language. With the pivots too, English would bring a third of FreeDict.
+    lang: str
+    stored: list[str]
+    # The stored languages that no other input has.
+    lacking: list[str]
+    has_starter: bool
 
 
 @dataclass
@@ -38,15 +51,21 @@ class Selection:
     @property
     def summary(self) -> str:
         count = len(self.releases)
-        size = amount(sum(release.bytes for release in self.releases))
+        size = download_size(self.releases)
         return f"{count} {'dictionary' if count == 1 else 'dictionaries'}, a download of {size} unless cached"
 
     def leave_out(self, space: Workspace, release: Release, error: Error) -> None:
         """Go on without a dictionary, unless it is the last that some argument stands for."""
         self.left_out.add(release.argument)
-        if any(self.left_out.issuperset(one.argument for one in some) for some in self.by_argument.values()):
-            raise error
+        for releases in self.by_argument.values():
+            if release in releases and all(one.argument in self.left_out for one in releases):
+                raise error
         space.say(f"warning: {release.argument} is left out: {cause_of(error)}")
+
+
+def download_size(releases: Sequence[Release]) -> str:
+    size = sum(release.bytes for release in releases)
+    return amount(size) if size >= 100_000 else "under 0.1 MB"
 
 
 def split(dictionaries: Sequence[StrPath]) -> tuple[list[StrPath], list[str]]:
@@ -55,48 +74,51 @@ def split(dictionaries: Sequence[StrPath]) -> tuple[list[StrPath], list[str]]:
     return [path for path in dictionaries if path not in arguments], arguments
 
 
-def select(space: Workspace, arguments: list[str], main: str, stored: list[str], lacking: list[str]) -> Selection:
-    """What the arguments ask for, and all that FreeDict has for each `lacking` language that they don't cover.
-
-    `freedict:` alone is for the `main` language. With the pivots too, English would bring half of FreeDict.
-    """
+def select(space: Workspace, arguments: list[str], needs: Needs) -> Selection:
+    """What the arguments ask for, and all that FreeDict has for each lacking language that they don't cover."""
     selection = Selection()
-    if not arguments and not lacking:
+    if not arguments and not needs.lacking:
         return selection
-    wanted = [_codes(argument) or [main] for argument in arguments]
-    try:
-        index = read_index(space)
-    except Error as error:
-        if arguments:
-            raise
-        # Not a ResourceError: programs catch an InputError for a language that the starter lacks.
-        raise InputError(
-            f"the starter data has no {lacking[0]!r}, and asking FreeDict failed: {cause_of(error)}; "
-            f"run again when FreeDict can be reached, {starter.corpus_remedy(lacking[0])}"
-        ) from None
+    wanted = [_codes(argument) or [needs.lang] for argument in arguments]
+    index = read_index(space) if arguments else _index_unasked(space, needs.lacking[0])
 
     covered: set[str] = set()
     for codes in wanted:
         if len(codes) == 2:
-            release = _named(index, "-".join(codes), stored)
+            release = _named(index, "-".join(codes), needs.stored)
             selection.by_argument[release.argument] = [release]
-            covered.update(release.languages(stored))
+            covered.update(release.languages(needs.stored))
             continue
-        lang = own_code(codes[0], stored)
-        if lang not in stored:
+        lang = own_code(codes[0], needs.stored)
+        if lang not in needs.stored:
             raise InputError(f"{codes[0]} is not a language of this build; name it with --lang or --pivot")
-        if not _add_language(selection, index, lang, stored):
+        if not index.of_language(lang, needs.stored):
             raise InputError(
                 f"FreeDict has no dictionary of {lang!r}; leave out --dictionary {PREFIX}, "
                 f"and give one of your own or a corpus from ppdb corpora --lang {lang}"
             )
+        _add_language(selection, index, lang, needs)
         covered.add(lang)
-    for lang in lacking:
-        if lang not in covered:
-            if not _add_language(selection, index, lang, stored):
-                raise InputError(f"neither the starter data nor FreeDict has {lang!r}; {starter.corpus_remedy(lang)}")
-            selection.notes.append(f"the starter data has no {lang!r}, so this uses --dictionary {PREFIX}{lang}")
+    for lang in needs.lacking:
+        if lang in covered:
+            continue
+        if not index.of_language(lang, needs.stored):
+            raise InputError(f"neither the starter data nor FreeDict has {lang!r}; {starter.corpus_remedy(lang)}")
+        selection.notes.append(f"the starter data has no {lang!r}, so this uses --dictionary {PREFIX}{lang}")
+        _add_language(selection, index, lang, needs)
     return selection
+
+
+def _index_unasked(space: Workspace, lang: str) -> Index:
+    """The user didn't name FreeDict, so an error says why it is needed, and how to do without."""
+    try:
+        return read_index(space)
+    except Error as error:
+        # Not a ResourceError, since programs catch an InputError for a language that the starter lacks.
+        raise InputError(
+            f"the starter data has no {lang!r}, and asking FreeDict failed: {cause_of(error)}; "
+            f"run again when FreeDict can be reached, {starter.corpus_remedy(lang)}"
+        ) from None
 
 
 def _codes(argument: str) -> list[str]:
@@ -106,14 +128,16 @@ def _codes(argument: str) -> list[str]:
     return codes.split("-") if codes else []
 
 
-def _add_language(selection: Selection, index: Index, lang: str, stored: list[str]) -> bool:
-    """Returns whether FreeDict has any dictionary of it."""
-    releases = [release for release in index.releases if lang in release.languages(stored)]
-    selection.by_argument[PREFIX + lang] = releases
+def _add_language(selection: Selection, index: Index, lang: str, needs: Needs) -> None:
+    releases = index.of_language(lang, needs.stored)
+    copies = [release for release in releases if needs.has_starter and release.name in _COPIES_OF_JMDICT]
+    if copies:
+        names = ", ".join(release.argument for release in copies)
+        selection.notes.append(f"passed over what FreeDict made from JMdict, which the starter data has: {names}")
+    selection.by_argument[PREFIX + lang] = [release for release in releases if release not in copies]
     for release in index.unusable:
-        if lang in release.languages(stored):
+        if lang in release.languages(needs.stored):
             selection.notes.append(f"warning: {release.argument} is left out: {_no_archive(release)}")
-    return bool(releases)
 
 
 def _no_archive(release: Release) -> str:

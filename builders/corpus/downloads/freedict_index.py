@@ -46,6 +46,9 @@ class Index(NamedTuple):
     # The dictionaries that have no archive in a format that is read, or none with a checksum.
     unusable: list[Release]
 
+    def of_language(self, lang: str, stored: Sequence[str]) -> list[Release]:
+        return [release for release in self.releases if lang in release.languages(stored)]
+
 
 def own_code(code: str, stored: Sequence[str]) -> str:
     """The code that this build has for the language: `nb` for `nor` if it stores `nb`, and otherwise `no`."""
