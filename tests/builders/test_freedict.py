@@ -239,6 +239,17 @@ def test_a_bad_dictionary_is_left_out_unless_it_is_named_or_the_last(freedict, p
         plan("fi")
 
 
+def test_a_fault_late_in_a_dictionary_leaves_none_of_it_and_spares_the_workers(freedict, tmp_path, monkeypatch):
+    monkeypatch.setattr("ppdb.builders.dictionary.dictd._CHUNK_ENTRIES", 1)
+    files = freedict.dictd("fra-deu")
+    freedict.add("fra-deu", files | {"fra-deu.index": files["fra-deu.index"] + b"zut\tZZZZ\tB\n"})
+    space = Workspace(tmp_path, 2)
+    with space.scheduler.keeping_workers():
+        plan = make_plan(space, [("fr", "en")], [], ["freedict:"], ReadOptions(), True)
+        broken, sound = (read() for read in plan.dictionaries[-2:])
+    assert (len(broken.shards()), len(sound.shards())) == (0, 2)
+
+
 @pytest.mark.parametrize(
     "words, message",
     [
