@@ -205,9 +205,7 @@ def make_plan(
     digests = {path: sha256(path) for path in (*corpus, *files, *options.links)}
 
     planned = _given_dictionaries(space, given, digests, languages)
-    inputs = build_digest(
-        languages, [digests[path] for path in (*corpus, *files)], with_starter or not corpus, selection
-    )
+    inputs = build_digest(languages, [digests[path] for path in (*corpus, *files)], given.needs.has_starter, selection)
     additions = starter.ADDITIONS if starter_dictionary else frozenset()
     if not corpus and not (with_starter and files):
         plan = _starter_plan(space, choices, options, additions, fetched + planned, inputs)

@@ -175,7 +175,8 @@ def _unknown(index: Index, name: str, pair: tuple[str, ...], stored: list[str]) 
 def fetched(space: Workspace, folder: Path, selection: Selection) -> Iterator[tuple[Release, Alias]]:
     """Each archive, in `folder`. A failure that another run may mend stops the build."""
     for release in selection.releases:
-        copy = folder / release.name
+        copy = folder / f"{release.name}.archive"
+        copy.unlink(missing_ok=True)
         try:
             cache.save_checked(space, release.url, release.argument, release.sha512, copy)
         except DownloadError as error:
