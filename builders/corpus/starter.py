@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property, partial
 
 from ppdb.builders.corpus.downloads import packages
+from ppdb.builders.corpus.downloads.opus_index import corpus_remedy
 from ppdb.builders.corpus.filtering import Feed
 from ppdb.builders.corpus.pairs import LanguagePair, ReadOptions, Row
 from ppdb.builders.corpus.parallel import Parallel
@@ -94,13 +95,6 @@ def lacking_languages(languages: list[str], with_dictionaries: bool, given: Coll
             f"{corpus_remedy(lacking[0])}"
         )
     return lacking
-
-
-def corpus_remedy(lang: str) -> str:
-    return (
-        f"choose a corpus from ppdb corpora --lang {lang}, "
-        f"or give your own: ppdb build --lang {lang} corpus.{lang} corpus.en"
-    )
 
 
 def check_any_language(languages: list[str]) -> None:

@@ -8,9 +8,9 @@ from http import HTTPStatus
 from pathlib import Path
 from typing import NamedTuple
 
-from ppdb.builders.corpus import starter
 from ppdb.builders.corpus.downloads import cache
 from ppdb.builders.corpus.downloads.freedict_index import PREFIX, Index, Release, own_code, read_index
+from ppdb.builders.corpus.downloads.opus_index import corpus_remedy
 from ppdb.builders.runtime.workspace import Workspace
 from ppdb.errors import Error, InputError, cause_of
 from ppdb.io.connection import refusal
@@ -103,7 +103,7 @@ def select(space: Workspace, arguments: list[str], needs: Needs) -> Selection:
         if lang in covered:
             continue
         if not index.of_language(lang, needs.stored):
-            raise InputError(f"neither the starter data nor FreeDict has {lang!r}; {starter.corpus_remedy(lang)}")
+            raise InputError(f"neither the starter data nor FreeDict has {lang!r}; {corpus_remedy(lang)}")
         selection.notes.append(f"the starter data has no {lang!r}, so this uses --dictionary {PREFIX}{lang}")
         _add_language(selection, index, lang, needs)
     return selection
@@ -117,7 +117,7 @@ def _index_unasked(space: Workspace, lang: str) -> Index:
         # Not a ResourceError, since programs catch an InputError for a language that the starter lacks.
         raise InputError(
             f"the starter data has no {lang!r}, and asking FreeDict failed: {cause_of(error)}; "
-            f"run again when FreeDict can be reached, {starter.corpus_remedy(lang)}"
+            f"run again when FreeDict can be reached, {corpus_remedy(lang)}"
         ) from None
 
 

@@ -40,6 +40,14 @@ def corpora(lang: str, pivot: str | None = None, *, progress: bool = False) -> l
     return sorted(latest(index.corpora((lang, pivot))), key=lambda corpus: -corpus.bytes)
 
 
+def corpus_remedy(lang: str) -> str:
+    """The end of an error about a language that a build has no data for."""
+    return (
+        f"choose a corpus from ppdb corpora --lang {lang}, "
+        f"or give your own: ppdb build --lang {lang} corpus.{lang} corpus.en"
+    )
+
+
 def latest(versions: Iterable[OpusCorpus]) -> list[OpusCorpus]:
     """One version of each. OPUS marks a corpus's latest, but that one may lack a pair that an earlier one had."""
     newest_first = sorted(versions, key=_age_order, reverse=True)
