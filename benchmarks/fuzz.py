@@ -21,7 +21,7 @@ import ppdb
 from ppdb.builders.corpus import filtering, given_links, pairs, papers
 from ppdb.builders.corpus.downloads import opus_index
 from ppdb.builders.corpus.formats import messages, xlsx
-from ppdb.builders.dictionary import dictd_entries, jmdict, licences, table
+from ppdb.builders.dictionary import dictd_entries, jmdict, licences, table, wikdict
 from ppdb.builders.imports import formats
 from ppdb.builders.imports.reader import PairReader
 from ppdb.builders.plan import inspect_inputs, parallels_of
@@ -137,6 +137,7 @@ def read_texts(path):
     text = papers.decoded(path.read_bytes())
     list(messages.message_pairs(*text.partition("\t")[::2]))
     list(dictd_entries.entry_senses(text, ("fr", "en")))
+    list(wikdict.find_edges([text], ("fr", "en"), ["fr"]))
     licences.licence_in(text)
     papers.licence_line([papers.Paper("README", text), papers.Paper("LICENSE", text)])
     opus_index.language_of(text[:20], ["zh", "en"])

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from ppdb.batching import batches
 from ppdb.builders.corpus.pairs import LanguagePair
-from ppdb.builders.dictionary import languages
+from ppdb.builders.dictionary import languages, wikdict
 from ppdb.builders.dictionary.dictd_entries import entry_senses
 from ppdb.builders.dictionary.format import Candidate, Dictionary, Format
 from ppdb.builders.dictionary.licences import licence_in
@@ -111,7 +111,7 @@ def _number(digits: str) -> int:
 
 def calls(dictionary: Dictionary, stored: list[str]) -> Iterator[tuple[Any, ...]]:
     for entries in batches(_entries(dictionary), _CHUNK_ENTRIES):
-        yield entries, dictionary.languages, stored
+        yield entries, dictionary.languages, stored, wikdict.NAME in dictionary.credit
 
 
 def _entries(dictionary: Dictionary) -> Iterator[str]:
@@ -129,7 +129,10 @@ def _entries(dictionary: Dictionary) -> Iterator[str]:
             raise mismatch from None
 
 
-def find_edges(entries: list[str], pair: LanguagePair, stored: list[str]) -> Iterator[Edge]:
+def find_edges(entries: list[str], pair: LanguagePair, stored: list[str], is_wikdict: bool) -> Iterator[Edge]:
+    if is_wikdict:
+        yield from wikdict.find_edges(entries, pair, stored)
+        return
     for entry in entries:
         for sense in entry_senses(entry, pair):
             yield from sense_edges(sense, stored)

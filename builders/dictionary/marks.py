@@ -10,7 +10,8 @@ _NAMES = {
     tags.VERB: "v verb vt vi vr vti",
     tags.ADJECTIVE: "adj adjective",
     tags.ADVERB: "adv adverb",
-    tags.OTHER: "prep prp preposition conj conjunction pron pronoun ppron interj int interjection art num",
+    tags.OTHER: "prep prp preposition conj conjunction pron pronoun ppron interj int interjection art num "
+    "article numeral particle postposition",
 }
 _PARTS_OF_SPEECH = {name: bit for bit, names in _NAMES.items() for name in names.split()}
 _REGISTERS = {"vulg": tags.VULGAR, "vulgar": tags.VULGAR, "pej": tags.DEROGATORY, "derog": tags.DEROGATORY,

@@ -10,6 +10,7 @@ from ppdb.builders.dictionary.format import Candidate, Dictionary, convert
 from ppdb.builders.runtime.workspace import Stage, Workspace
 from ppdb.errors import InputError
 from ppdb.io.files import StrPath, file_name, label, outermost
+from ppdb.lang.codes import standard_code
 
 # In the order in which they are tried. A file in none of them is read as a table.
 FORMATS = [
@@ -48,8 +49,8 @@ def find_dictionaries(
             if path in taken or outermost(path) in own_archives:
                 continue
             if dictionary := form.recognise(candidate):
-                _check_languages(dictionary, stored)
-                found.append(dictionary)
+                found.append(_in_stored_codes(dictionary, stored))
+                _check_languages(found[-1], stored)
                 taken.update(dictionary.files)
         own_archives = {outermost(one.files[0]) for one in found if one.format.has_own_archive}
 
@@ -58,6 +59,13 @@ def find_dictionaries(
         read = ", ".join(file_name(path) for path in files if path in taken and outermost(path) == archive)
         warn(f"{label(archive)}: read {read}, and passed over the rest; to read another, unpack it and give it")
     return found, [path for path in left if outermost(path) not in own_archives]
+
+
+def _in_stored_codes(dictionary: Dictionary, stored: list[str]) -> Dictionary:
+    """FreeDict's Norwegian serves a build of `nb`."""
+    by_standard = {standard_code(lang): lang for lang in stored}
+    codes = (lang if lang in stored else by_standard.get(standard_code(lang), lang) for lang in dictionary.languages)
+    return dictionary._replace(languages=tuple(codes))
 
 
 def _check_languages(dictionary: Dictionary, stored: list[str]) -> None:

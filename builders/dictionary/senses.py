@@ -54,6 +54,14 @@ def sense_edges(sense: Sense, stored: Sequence[str]) -> Iterator[Edge]:
                 yield lang, term.text, term.tag, _SENSE, f"{sense.name}.{lang}", 0, edges.SENSE, weight
 
 
+def synonym_edges(terms: list[Term], lang: str, weight: float) -> Iterator[Edge]:
+    """For words of a stored language that a dictionary gives as synonyms, with no translation."""
+    synonyms = [term for term in _phrases(terms, lang, [lang]) if not term.tag & edges.PIVOT_ONLY]
+    pivot = ", ".join(term.text for term in synonyms)
+    for place, term in enumerate(synonyms if len(synonyms) > 1 else ()):
+        yield lang, term.text, term.tag, _SENSE, pivot, 0, edges.THESAURUS, weight * _LATER_SYNONYM**place
+
+
 def _phrases(terms: list[Term], lang: str, stored: Sequence[str]) -> list[Term]:
     """The terms without their notes, each once."""
     found: dict[str, Term] = {}
@@ -62,9 +70,12 @@ def _phrases(terms: list[Term], lang: str, stored: Sequence[str]) -> list[Term]:
             continue
         text = without_placeholders(without_notes(term.text))
         if lang in stored:
-            text, tag = gloss_phrase(text, lang)
-            # Its wording, such as a verb's "to", says more of its part of speech than its entry does.
-            tag |= term.tag & ~tags.ANY_POS if tag & tags.ANY_POS else term.tag
+            wording = text
+            text, tag = gloss_phrase(wording, lang)
+            # A verb's "to" says more of its part of speech than its entry does, and that says more than its forms do.
+            is_marked = len(wording.split()) > len(text.split()) and tag & tags.ANY_POS
+            pos = (tag if is_marked or not term.tag & tags.ANY_POS else term.tag) & tags.ANY_POS
+            tag = (tag | term.tag) & ~tags.ANY_POS | pos
         else:
             tag = edges.PIVOT_ONLY
         if text:
