@@ -1,8 +1,8 @@
 """A language with spaces whose words take endings. It serves every language that has no module of its own.
 
 Simplemma gives a word's lemma and a lemma's forms, but doesn't say which form is which. So a form is named by its
-ending, if the language's endings.tsv has it, and else by how it differs from its lemma. Forms of one name can stand in
-for each other. A row of endings.tsv has a part of speech, a name, and its endings: `er>é` takes parler to parlé.
+ending, if the language's table in endings/ has it, and else by how it differs from its lemma. Forms of one name can
+stand in for each other. A row has a part of speech, a name, and its endings: `er>é` takes parler to parlé.
 """
 
 import unicodedata
@@ -30,6 +30,14 @@ class Ending(NamedTuple):
     name: str
     of_lemma: str
     of_form: str
+
+
+class _Endings(NamedTuple):
+    """Those that a lemma may take."""
+
+    every: list[Ending]
+    # The names of each ending of a form, in the table's order.
+    names: dict[str, list[str]]
 
 
 class Inflected(Language):
@@ -80,7 +88,8 @@ class Inflected(Language):
 
     def _parts_of_speech(self, word: str) -> int:
         """What its forms show it to be, or 0."""
-        forms = libraries.paradigm(self.code, word)
+        may_be_verb = self._endings_after(word[-self._longest_ending :], tags.VERB).every
+        forms = libraries.paradigm(self.code, word) if may_be_verb else []
         if len(forms) < _FORMS_OF_A_VERB:
             return 0
         names = {name for name, _ in self.named(word, forms, tags.VERB)}
@@ -130,7 +139,7 @@ class Inflected(Language):
 
     def named(self, lemma: str, forms: Sequence[str], pos: int) -> Iterator[tuple[str, str]]:
         """Each name with a form that may have it. Of a form's several names, the likeliest comes first."""
-        endings = self._endings_after(lemma[-self._longest_ending :], pos)
+        endings, names = self._endings_after(lemma[-self._longest_ending :], pos)
         made = [lemma.removesuffix(ending.of_lemma) + ending.of_form for ending in endings]
         table, regular = libraries.lemma_table(self.code), set()
         for ending, form in zip(endings, made):
@@ -140,12 +149,14 @@ class Inflected(Language):
                 yield ending.name, form
         for form in forms:
             if form not in regular:
-                matching = [one for one in endings if one.of_form and form.endswith(one.of_form)]
-                longest = max((len(one.of_form) for one in matching), default=0)
-                yield from ((one.name, form) for one in matching if len(one.of_form) == longest)
+                longest = next((names[form[n:]] for n in range(len(form)) if form[n:] in names), ())
+                yield from ((name, form) for name in longest)
 
-    def _matching_endings(self, tail: str, pos: int) -> list[Ending]:
-        return [one for one in self._endings if one.pos & pos and tail.endswith(one.of_lemma)]
+    def _matching_endings(self, tail: str, pos: int) -> _Endings:
+        found = _Endings([one for one in self._endings if one.pos & pos and tail.endswith(one.of_lemma)], {})
+        for one in found.every:
+            found.names.setdefault(one.of_form, []).append(one.name)
+        return found
 
     @cached_property
     def _longest_ending(self) -> int:
@@ -155,7 +166,7 @@ class Inflected(Language):
     def _endings(self) -> list[Ending]:
         return [
             Ending(sum(map(tags.pos_bit, kinds.split())), name, *change.split(">"))
-            for kinds, name, changes in wordlists.rows(self.code, "endings.tsv")
+            for kinds, name, changes in wordlists.endings(self.code)
             for change in changes.split()
         ]
 

@@ -29,7 +29,12 @@ def commonest_words(code: str) -> frozenset[str]:
     import wordfreq
 
     own = _wordfreq_code(code)
-    return frozenset(wordfreq.top_n_list(own, COMMONEST, wordlist="small") if own else ())
+    return frozenset(map(as_written, wordfreq.top_n_list(own, COMMONEST, wordlist="small")) if own else ())
+
+
+def as_written(word: str) -> str:
+    """A word of wordfreq's, whose case folding takes away Greek's final sigma."""
+    return f"{word[:-1]}ς" if word.endswith("σ") else word
 
 
 @cache

@@ -26,6 +26,8 @@ import os
 from functools import cache
 from typing import NamedTuple
 
+from ppdb.lang.codes import library_code
+
 GRAMMAR_ROLES = ("article", "auxiliary", "subject", "conjunction", "pronoun", "preposition", "genitive", "particle")
 # With these, the closed classes.
 FUNCTION_ROLES = (
@@ -57,6 +59,13 @@ def words(code: str, *roles: str) -> frozenset[str]:
 def function_words(code: str) -> frozenset[str]:
     """A language's words in function_words.tsv."""
     return frozenset(word for own, listed in rows("", "function_words.tsv") if own == code for word in listed.split())
+
+
+def endings(code: str) -> list[list[str]]:
+    """The rows of a language's table in endings/, under any of its codes."""
+    names = os.listdir(os.path.join(os.path.dirname(__file__), "endings"))
+    own = library_code(code, [name.removesuffix(".tsv") for name in names])
+    return rows("endings", f"{own}.tsv") if own else []
 
 
 @cache
