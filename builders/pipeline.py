@@ -120,7 +120,7 @@ def build(
             built = rank_inputs(space, plan.languages, *inputs, settings)
         report.refuse_empty(request.path, list(built.lists.values()), built.corpora)
         space.scheduler.dismiss_workers()
-        aligned = [one for one, text in zip(built.alignments, built.texts) if not text.parallel.is_extra]
+        aligned = with_examples(built)
         examples = collect_examples(space, [sentences(space, one, settings) for one in aligned], built.lists)
 
         path, meta = reserve_target(request, plan), report.metadata(plan, settings, built.corpora)
@@ -248,6 +248,15 @@ def apply_models(
     if settings.encoder:
         found = with_vectors(space, found, settings.encoder, settings.embedded_phrases, earlier)
     return dict(zip(lexicons, found))
+
+
+def with_examples(built: Ranked) -> list[Alignment]:
+    """The corpora that examples come from. A further pivot's serves only a language that is in no other."""
+    chosen = [one for one, text in zip(built.alignments, built.texts) if not text.parallel.is_extra]
+    for lang in built.lists:
+        if not any(lang in one.languages for one in chosen):
+            chosen += [one for one in built.alignments if lang in one.languages][:1]
+    return chosen
 
 
 def sentences(space: Workspace, aligned: Alignment, settings: Settings) -> Linked:

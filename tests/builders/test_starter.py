@@ -105,6 +105,12 @@ def test_a_dictionary_is_read_beside_it(archive, run, tmp_path):
     assert (db.paraphrases("kid")[0].text, db.paraphrases("sofa")[0].text) == ("child", "couch")
 
 
+def test_english_has_examples_beside_a_language_with_no_sentences(archive, run):
+    assert run("build", "--lang", "sl", "--method", "statistical", "--workers", 1).exit_code == 0
+    examples = ppdb.explain(ppdb.open(), "car", "automobile", "en").examples
+    assert examples and all("car" in one.a and "automobile" in one.b for one in examples)
+
+
 def test_a_download_with_the_wrong_hash_is_not_kept(archive, refused):
     archive.write_bytes(archive.read_bytes()[:-100])
     assert "wrong hash" in refused(*BUILD)
