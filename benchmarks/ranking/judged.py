@@ -24,7 +24,7 @@ import wordfreq
 
 import ppdb
 from benchmarks.judging import read_rows, share, write_rows
-from benchmarks.languages import content_words
+from benchmarks.languages.words import content_words
 from benchmarks.ranking import draws
 from benchmarks.ranking.held_out import DRAWN, watched_phrases
 from benchmarks.ranking.sheets import GOOD, LABELS, Question, read_answers, write_sheets
