@@ -305,7 +305,7 @@ def _parallel(pair: LanguagePair, given: Given, digests: Mapping[StrPath, str]) 
         if corpus.languages != pair:
             continue
         corpora.append(corpus)
-        feeds.append(Feed(corpus.name, partial(_rows, corpus, links, options)))
+        feeds.append(Feed(corpus.name, partial(_rows, corpus, links, options), None if links else corpus))
         files = tuple(_identity(path, digests) for path in corpus.paths)
         identities.append((corpus._replace(paths=files), digests.get(links)))
     if not corpora:
@@ -318,13 +318,10 @@ def _parallel(pair: LanguagePair, given: Given, digests: Mapping[StrPath, str]) 
 
 def _rows(corpus: Corpus, links: StrPath | None, options: ReadOptions) -> Iterable[tuple[Any, ...]]:
     """With the two sides in the order in which their languages are stored."""
-    rows: Iterable[tuple[Any, ...]] = corpus.rows(scored=options.min_score is not None)
-    is_reversed = in_stored_order(corpus.languages) != corpus.languages
-    if is_reversed:
-        rows = ((trg, src, *rest) for src, trg, *rest in rows)
+    rows: Iterable[tuple[Any, ...]] = corpus.stored_rows(scored=options.min_score is not None)
     if links:
         # Links follow the order in which the user gave the sides.
-        rows = with_links(rows, links, options.encoding, corpus.swapped != is_reversed)
+        rows = with_links(rows, links, options.encoding, corpus.swapped != corpus.is_reversed)
     return rows
 
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ppdb.batching import batches
 from ppdb.builders.corpus.drift import MAX_WARNINGS, WINDOW, DriftDetector
 from ppdb.builders.corpus.formats.messages import is_identifier
-from ppdb.builders.corpus.pairs import LanguagePair, SentencePair
+from ppdb.builders.corpus.pairs import Corpus, LanguagePair, SentencePair
 from ppdb.lang import scripts
 from ppdb.text import clean, fold_without_spaces
 
@@ -24,6 +24,8 @@ class Feed(NamedTuple):
 
     name: str
     rows: Callable[[], Iterable[tuple[Any, ...]]]
+    # If the rows are just this corpus's `stored_rows`, so that tasks can parse its lines.
+    corpus: Corpus | None = None
 
 
 class FilteredPair(NamedTuple):
@@ -62,9 +64,9 @@ def warnings_of(findings: Iterable[Findings]) -> list[tuple[int, int, str]]:
     return found
 
 
-def rows_of(feed: Feed) -> Iterator[tuple[Any, ...]]:
+def shortened(rows: Iterable[tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:
     """One character over the limit is enough to show that a side is too long."""
-    for row in feed.rows():
+    for row in rows:
         if len(row[0]) > MAX_CHARACTERS or len(row[1]) > MAX_CHARACTERS:
             row = row[0][: MAX_CHARACTERS + 1], row[1][: MAX_CHARACTERS + 1], *row[2:]
         yield row
@@ -86,7 +88,7 @@ class PairFilter:
 
     def rows(self, feeds: Sequence[Feed]) -> Iterator[FilteredPair]:
         for corpus, feed in enumerate(feeds):
-            yield from self.run(corpus, rows_of(feed))
+            yield from self.run(corpus, shortened(feed.rows()))
 
     def run(
         self, corpus: int, rows: Iterable[tuple[Any, ...]], before: Sequence[tuple[Any, ...]] = ()

@@ -1,14 +1,16 @@
 """A corpus whose format and columns are known, as a stream of sentence pairs."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ppdb.builders.corpus.formats import readers
 from ppdb.errors import InputError
 from ppdb.io.files import StrPath, label
-from ppdb.io.lines import read_in_step
-from ppdb.io.text_forms import TSV
+from ppdb.io.lines import read_in_step, trimmed
+from ppdb.io.tables import split_lines
+from ppdb.io.text_forms import SEPARATORS, TSV
+from ppdb.lang.names import in_stored_order
 from ppdb.units import counted
 
 FILES = "a file for each language"
@@ -39,6 +41,13 @@ class SentencePair(NamedTuple):
     links: list[int] | None = None
 
 
+class Excerpt(NamedTuple):
+    """Some lines of each of a corpus's files, from the line `start`, as `read_line_batches` gives them."""
+
+    start: int
+    lines: list[list[str]]
+
+
 class Corpus(NamedTuple):
     """Two files in step, or two `columns` of one file whose data begins on the line `start`."""
 
@@ -64,18 +73,37 @@ class Corpus(NamedTuple):
         files = " and ".join(map(label, self.paths))
         return f"{files}, sheet {self.sheet!r}" if self.sheet else files
 
-    def rows(self, scored: bool = False) -> Iterator[Row]:
+    @property
+    def is_reversed(self) -> bool:
+        """Whether its languages are stored in the other order."""
+        return in_stored_order(self.languages) != self.languages
+
+    def stored_rows(self, scored: bool, excerpt: Excerpt | None = None) -> Iterator[Row]:
+        """With the two sides in the order in which their languages are stored."""
+        rows = self.rows(scored, excerpt)
+        return ((trg, src, number, score) for src, trg, number, score in rows) if self.is_reversed else rows
+
+    def rows(self, scored: bool = False, excerpt: Excerpt | None = None) -> Iterator[Row]:
+        """Those of the files, or of an `excerpt` of them."""
         if self.form == FILES:
-            lines = enumerate(read_in_step(*self.paths, encoding=self.encoding), 1)
+            lines: Iterable[tuple[int, tuple[str, ...]]]
+            if excerpt:
+                lines = enumerate(zip(*map(trimmed, excerpt.lines)), excerpt.start)
+            else:
+                lines = enumerate(read_in_step(*self.paths, encoding=self.encoding), 1)
             yield from ((src, trg, number, math.inf) for number, (src, trg) in lines)
             return
         wanted = [*self.columns, *([self.score] if scored and self.score is not None else [])]
-        rows = self._cells(wanted) if self.form in readers.TABLES else self._named(wanted)
+        rows = self._cells(wanted, excerpt) if self.form in readers.TABLES else self._named(wanted, excerpt)
         for number, (src, trg, *score) in rows:
             yield src, trg, number, self._score(number, score[0]) if score and (src or trg) else math.inf
 
-    def _cells(self, wanted: list[int]) -> Iterator[tuple[int, list[str]]]:
-        for number, row in readers.read_rows(self.paths[0], self.form, self.encoding, self.sheet):
+    def _cells(self, wanted: list[int], excerpt: Excerpt | None) -> Iterator[tuple[int, list[str]]]:
+        if excerpt:
+            rows = split_lines(trimmed(excerpt.lines[0]), SEPARATORS[self.form], self.paths[0], excerpt.start)
+        else:
+            rows = readers.read_rows(self.paths[0], self.form, self.encoding, self.sheet)
+        for number, row in rows:
             if number < self.start or self.is_dictionary and readers.is_comment(row[0]):
                 continue
             if len(row) != len(self.headings) and self._is_broken(row):
@@ -95,9 +123,13 @@ class Corpus(NamedTuple):
         # A TSV's trailing tabs are often trimmed.
         return len(row) == 1 or len(row) <= max(self.columns) and self.form != TSV
 
-    def _named(self, wanted: list[int]) -> Iterator[tuple[int, list[str]]]:
+    def _named(self, wanted: list[int], excerpt: Excerpt | None) -> Iterator[tuple[int, list[str]]]:
         names = [self.headings[column] for column in wanted]
-        for number, record in readers.read_records(self.paths[0], self.form, self.encoding, names):
+        if excerpt:
+            records = readers.parse_records(trimmed(excerpt.lines[0]), self.paths[0], excerpt.start)
+        else:
+            records = readers.read_records(self.paths[0], self.form, self.encoding, names)
+        for number, record in records:
             texts = []
             for name in names:
                 if (text := readers.as_text(record.get(name))) is None:

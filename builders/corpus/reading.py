@@ -14,22 +14,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from ppdb.batching import batches
-from ppdb.builders.corpus import bitext, drift
-from ppdb.builders.corpus.filtering import (
-    DUPLICATE,
-    IDENTIFIER,
-    FilteredPair,
-    Findings,
-    PairFilter,
-    rows_of,
-    warnings_of,
-)
+from ppdb.builders.corpus import bitext
+from ppdb.builders.corpus.filtering import DUPLICATE, IDENTIFIER, FilteredPair, Findings, PairFilter, warnings_of
 from ppdb.builders.corpus.pairs import LanguagePair
 from ppdb.builders.corpus.parallel import Parallel
-from ppdb.builders.runtime.ragged import python_texts, read_table, starts_of, write_table
-from ppdb.builders.runtime.sql import create_views
-from ppdb.builders.runtime.workspace import Stage, Workspace
+from ppdb.builders.corpus.runs import Run, runs_of
+from ppdb.builders.runtime import buckets
+from ppdb.builders.runtime.groups import by_equality
+from ppdb.builders.runtime.ragged import read_table, starts_of, write_table
+from ppdb.builders.runtime.workspace import Stage, Workspace, shard_path
 from ppdb.errors import InputError
 from ppdb.io.exchange import tsv_line
 from ppdb.io.files import StrPath
@@ -37,9 +30,6 @@ from ppdb.outputs import writing
 
 _TYPES = (pa.int32(), pa.int64(), pa.string(), pa.string(), pa.list_(pa.int32()), pa.string(), pa.binary())
 _SCHEMA = pa.schema(zip(FilteredPair._fields, _TYPES))
-_REPEATS = """
-    SELECT number FROM pairs WHERE reason = ''
-    QUALIFY row_number() OVER (PARTITION BY digest ORDER BY number) > 1 ORDER BY number"""
 
 
 class Dropped(NamedTuple):
@@ -121,13 +111,15 @@ def read(space: Workspace, parallel: Parallel) -> Read:
 
 def read_pairs(space: Workspace, parallel: Parallel) -> Stage:
     def work(folder: Path) -> dict[str, Any]:
-        filtered = space.fill("read", _filter, folder / "all", _runs(parallel))
+        by_digest = buckets.Ranges.of_hashes(int(parallel.pairs))
+        filtered, digests = _filter_runs(space, folder / "all", parallel, by_digest)
         notes = [json.loads(pq.read_schema(shard).metadata[b"notes"]) for shard in filtered]
-        repeats = _repeats(space, filtered, parallel.options.keep_duplicates)
+        repeats = _repeats(space, digests, 0 if parallel.options.keep_duplicates else len(by_digest))
         calls = list(zip(filtered, repeats))
         dropped = Counter[str]()
         for shard in space.fill("read", _write_dropped, folder / "dropped", calls, threads=True):
-            dropped.update(python_texts(read_table(shard, ["reason"])["reason"]))
+            reasons = pc.value_counts(read_table(shard, ["reason"])["reason"])
+            dropped.update({reason["values"]: reason["counts"] for reason in reasons.to_pylist()})
         kept = starts_of([note["kept"] - len(rows) for note, rows in zip(notes, repeats)])
         space.fill("read", _write_kept, folder, list(_cuts(calls, kept)), threads=True)
         space.discard(folder / "all")
@@ -137,50 +129,70 @@ def read_pairs(space: Workspace, parallel: Parallel) -> Stage:
     return space.stage(f"read {'-'.join(parallel.languages)}", parallel.identity, work)
 
 
-def _runs(parallel: Parallel) -> Iterator[tuple[Any, ...]]:
-    """The files are parsed here, as the streams that they are. All else is left to the tasks."""
-    number = 0
-    for corpus, feed in enumerate(parallel.feeds):
-        before: list[tuple[Any, ...]] = []
-        for rows in batches(rows_of(feed), bitext.SHARD_PAIRS):
-            yield number, parallel.languages, parallel.options.min_score, corpus, rows, before
-            before = (before + rows)[-drift.MEMORY :]
-            number += 1
+def _filter_runs(
+    space: Workspace, folder: Path, parallel: Parallel, by_digest: buckets.Ranges
+) -> tuple[list[Path], list[Path]]:
+    """For each run, a shard of all its pairs, and a file of the digests of those that it keeps."""
+    filtered: list[Path] = []
+    digests: list[Path] = []
+    min_score = parallel.options.min_score
+
+    def calls() -> Iterator[tuple[Any, ...]]:
+        for corpus, feed in enumerate(parallel.feeds):
+            for run in runs_of(feed, min_score is not None, bitext.SHARD_PAIRS):
+                number = len(filtered)
+                filtered.append(shard_path(folder, number))
+                digests.append(folder / f"digests-{number}")
+                yield filtered[-1], digests[-1], number, parallel.languages, min_score, corpus, run, by_digest
+
+    folder.mkdir(exist_ok=True)
+    space.make("read", _filter, calls(), outputs=2)
+    return filtered, digests
 
 
 def _filter(
     output: Path,
+    digests: Path,
     number: int,
     languages: LanguagePair,
     min_score: float | None,
     corpus: int,
-    rows: list[tuple[Any, ...]],
-    before: list[tuple[Any, ...]],
+    run: Run,
+    by_digest: buckets.Ranges,
 ) -> None:
-    pair_filter = PairFilter(languages, min_score)
-    table = pa.table(list(zip(*pair_filter.run(corpus, rows, before))), schema=_SCHEMA)
-    notes = {"kept": int(_is_kept(table).sum()), "findings": pair_filter.findings[0]}
-    table = table.append_column("number", [number << 32 | np.arange(len(table))])
-    write_table(output, table.replace_schema_metadata({"notes": json.dumps(notes)}))
+    pair_filter, (before, rows) = PairFilter(languages, min_score), run.parsed()
+    columns = list(zip(*pair_filter.run(corpus, rows, before))) or [[] for _ in _SCHEMA]
+    table = pa.table(columns, schema=_SCHEMA)
+    kept = np.flatnonzero(_is_kept(table))
+    notes = {"kept": len(kept), "findings": pair_filter.findings[0]}
+    write_table(output, table.drop_columns("digest").replace_schema_metadata({"notes": json.dumps(notes)}))
+    numbered = pa.table({"digest": table["digest"].take(kept), "number": number << 32 | kept})
+    by_digest.deal(digests, numbered, buckets.prefixes(numbered["digest"]))
 
 
 def _is_kept(table: pa.Table) -> np.ndarray:
     return pc.binary_length(table["reason"]).to_numpy() == 0
 
 
-def _repeats(space: Workspace, filtered: list[Path], keep_duplicates: bool) -> list[np.ndarray]:
-    """Each shard's rows that repeat an earlier one."""
+def _repeats(space: Workspace, digests: list[Path], count: int) -> list[np.ndarray]:
+    """Each run's rows that repeat an earlier one, as found in the first `count` buckets of digests."""
     numbers = np.zeros(0, np.int64)
-    if filtered and not keep_duplicates:
-        with space.sql() as sql:
-            create_views(sql, pairs=filtered)
-            numbers = sql.sql(_REPEATS).fetchnumpy()["number"]
-    bounds = np.searchsorted(numbers, np.arange(len(filtered) + 1) << 32)
+    if digests and count:
+        dealt = buckets.regroup(space, digests)
+        found = space.map("read", _repeats_in, [(dealt, bucket) for bucket in range(count)], threads=True)
+        numbers = np.sort(np.concatenate(list(found)))
+    bounds = np.searchsorted(numbers, np.arange(len(digests) + 1) << 32)
     return [numbers[start:end].astype(np.int32) for start, end in pairwise(bounds)]
 
 
+def _repeats_in(dealt: buckets.Dealt, bucket: int) -> np.ndarray:
+    pairs = buckets.gather(dealt, bucket)
+    numbers = pairs["number"].to_numpy()
+    return np.delete(numbers, by_equality(pairs["digest"])[0].best_row(-numbers))
+
+
 def _marked(shard: Path, repeats: np.ndarray) -> pa.Table:
-    table = read_table(shard, _SCHEMA.names[:-1]).replace_schema_metadata()
+    table = read_table(shard).replace_schema_metadata()
     reasons = pc.if_else(np.isin(np.arange(len(table)), repeats), DUPLICATE, table["reason"])
     return table.set_column(_SCHEMA.get_field_index("reason"), "reason", reasons)
 

@@ -53,9 +53,10 @@ class Ranges:
         return cls(np.unique(np.sort(numbers)[np.arange(1, count) * len(numbers) // count]))
 
     @classmethod
-    def of_hashes(cls, rows: int, bits: int) -> "Ranges":
+    def of_hashes(cls, rows: int, bits: int = 64) -> "Ranges":
+        """Hashes of 64 bits are unsigned, and shorter ones signed."""
         count = rows // ROWS + 1
-        return cls(np.arange(1, count) * ((1 << bits) // count))
+        return cls(np.array([(n << bits) // count for n in range(1, count)], np.uint64 if bits == 64 else np.int64))
 
     def __len__(self) -> int:
         return len(self.bounds) + 1

@@ -17,6 +17,8 @@ T = TypeVar("T")
 MAX_LINE = 1 << 22
 SURROGATE = re.compile("[\ud800-\udfff]")
 
+# Characters that `read_line_batches` takes at once, and the most that it holds.
+_CHUNK, _MOST_HELD = 1 << 20, 1 << 25
 _KANA = re.compile("[\u3041-\u30fa]")
 # A LibreOffice thesaurus names its encoding on the line above its first headword.
 _THESAURUS_ENCODING = re.compile(rb"(?i:microsoft-)?((?i:ISO|KOI|CP|WINDOWS)[\w-]+) *\r?\n[^|\n]*\|\d+ *\r?\n")
@@ -30,15 +32,22 @@ def open_text(path: StrPath, encoding: str | None = None) -> Iterator[io.TextIOW
     Only the file's own line end counts. A stray CR, U+2028 or form feed stays inside its line, since
     splitting there would shift one side of a corpus against the other.
     """
+    with _text_and_line_end(path, encoding) as (text, _):
+        yield text
+
+
+@contextmanager
+def _text_and_line_end(path: StrPath, encoding: str | None) -> Iterator[tuple[io.TextIOWrapper, str]]:
     if path == STDIN and sys.stdin and sys.stdin.isatty() and sys.stdin.encoding != "ascii":
         encoding = encoding or sys.stdin.encoding
     with open_bytes(path) as stream:
         head = stream.peek(1 << 12)
         encoding = _encoding(path, head, encoding)
         start = head.decode("latin-1" if encoding != "utf-16" else encoding, "ignore")
-        text = io.TextIOWrapper(stream, encoding, "surrogateescape", "\r" if _ends_by_cr(start) else "\n")
+        end = "\r" if _ends_by_cr(start) else "\n"
+        text = io.TextIOWrapper(stream, encoding, "surrogateescape", end)
         try:
-            yield text
+            yield text, end
         finally:
             if not stream.closed:
                 text.detach()
@@ -63,6 +72,43 @@ def read_lines(path: StrPath, encoding: str | None = None, *, keep_ends: bool = 
                 yield line if keep_ends else line.rstrip("\r\n")
         except UnicodeError:
             raise undecodable(path, number + 1, text.encoding) from None
+
+
+class NotPlain(Exception):
+    """The text can't be taken in batches from here on. `read_lines` reads it, or says what is wrong with it."""
+
+
+def read_line_batches(path: StrPath, encoding: str | None, size: int) -> Iterator[list[str]]:
+    """Lists of `size` lines, at no cost in Python for each line. `trimmed` makes them what `read_lines` yields."""
+    with _text_and_line_end(path, encoding) as (text, end):
+        lines: list[str] = []
+        unfinished = ""
+        while chunk := _checked_chunk(text):
+            lines += (unfinished + chunk).split(end)
+            unfinished = lines.pop()
+            while len(lines) >= size:
+                yield lines[:size]
+                del lines[:size]
+            if len(unfinished) > _CHUNK or sum(map(len, lines)) > _MOST_HELD:
+                raise NotPlain
+        if unfinished:
+            lines.append(unfinished)
+        if lines:
+            yield lines
+
+
+def _checked_chunk(text: io.TextIOWrapper) -> str:
+    try:
+        chunk = text.read(_CHUNK)
+        # This fails on the surrogates that stand for bad bytes, and is quicker than a search for them.
+        chunk.encode()
+    except UnicodeError:
+        raise NotPlain from None
+    return chunk
+
+
+def trimmed(lines: Iterable[str]) -> list[str]:
+    return [line.lstrip("\ufeff").rstrip("\r\n") for line in lines]
 
 
 def _length(line: str) -> int:

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from ppdb.errors import InputError
 from ppdb.io import quoting
@@ -32,14 +33,29 @@ def split_rows(lines: Iterable[str], separator: str, path: StrPath) -> Iterator[
         rows = _tsv_rows(iter(lines), path)
     else:
         rows = _csv_rows(quoting.without_padding(lines, separator), separator, path)
+    return _not_too_wide(rows, path)
+
+
+def split_lines(lines: Iterable[str], separator: str, path: StrPath, start: int) -> Iterator[tuple[int, list[str]]]:
+    """The same from the line `start` of an `a ||| b` file, or of a TSV of which `wraps_cells` is false."""
+    return _not_too_wide(_bar_rows(lines, start) if separator == BARS else _tab_rows(lines, start, False), path)
+
+
+def wraps_cells(path: StrPath, encoding: str | None) -> bool:
+    """Whether a TSV's quotes are a spreadsheet's, so that a row may take several lines."""
+    answers = (block.are_wrapped for block in _tsv_blocks(read_lines(path, encoding)))
+    return next((answer for answer in answers if answer is not None), False)
+
+
+def _not_too_wide(rows: Iterable[tuple[int, list[str]]], path: StrPath) -> Iterator[tuple[int, list[str]]]:
     for number, row in rows:
         if len(row) > MAX_FIELDS:
             raise too_wide(path, number)
         yield number, row
 
 
-def _bar_rows(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
-    for number, line in enumerate(lines, 1):
+def _bar_rows(lines: Iterable[str], start: int = 1) -> Iterator[tuple[int, list[str]]]:
+    for number, line in enumerate(lines, start):
         yield number, [cell.strip(" ") for cell in line.split(BARS, MAX_FIELDS)]
 
 
@@ -55,7 +71,34 @@ def _csv_rows(lines: Iterable[str], separator: str, path: StrPath, start: int = 
         raise InputError(f"{label(path)}, line {number}: bad quoting ({error}); mend its quotes") from None
 
 
+class _Block(NamedTuple):
+    """Some lines of a TSV, from the line `start`."""
+
+    lines: list[str]
+    start: int
+    # Whether the file's quotes wrap cells; None until that is known.
+    are_wrapped: bool | None
+    # These lines have quotes, and none is stray.
+    can_be_wrapped: bool
+
+
 def _tsv_rows(lines: Iterator[str], path: StrPath) -> Iterator[tuple[int, list[str]]]:
+    for block in _tsv_blocks(lines):
+        if block.are_wrapped and block.can_be_wrapped:
+            yield from _csv_rows(block.lines, "\t", path, block.start)
+        else:
+            yield from _tab_rows(block.lines, block.start, bool(block.are_wrapped))
+
+
+def _tab_rows(lines: Iterable[str], start: int, are_wrapped: bool) -> Iterator[tuple[int, list[str]]]:
+    for number, line in enumerate(lines, start):
+        cells = line.split("\t", MAX_FIELDS)
+        if '"' in line:
+            cells = list(map(quoting.unquote, cells)) if are_wrapped else quoting.unquote_evident(cells)
+        yield number, cells
+
+
+def _tsv_blocks(lines: Iterator[str]) -> Iterator[_Block]:
     """A long file's first quote may come anywhere, so each block is looked at until one settles what they mean."""
     start = 1
     are_wrapped: bool | None = None
@@ -73,14 +116,7 @@ def _tsv_rows(lines: Iterator[str], path: StrPath) -> Iterator[tuple[int, list[s
                 are_wrapped = False
             elif are_wrapped is None and quoting.shows_wrapping(block):
                 are_wrapped = True
-        if are_wrapped and can_be_wrapped:
-            yield from _csv_rows(block, "\t", path, start)
-        else:
-            for number, line in enumerate(block, start):
-                cells = line.split("\t", MAX_FIELDS)
-                if '"' in line:
-                    cells = list(map(quoting.unquote, cells)) if are_wrapped else quoting.unquote_evident(cells)
-                yield number, cells
+        yield _Block(block, start, are_wrapped, can_be_wrapped)
         start += len(block)
 
 

@@ -1,7 +1,7 @@
 """The forms of a file that holds both sides: telling which it is, and calling its reader."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -12,7 +12,7 @@ from ppdb.errors import InputError, summary
 from ppdb.io import tables
 from ppdb.io.archives import ZIP, seekable
 from ppdb.io.files import StrPath, label, open_bytes
-from ppdb.io.json_lines import read_objects
+from ppdb.io.json_lines import checked_object, read_objects
 from ppdb.io.lines import SURROGATE, read_lines, sample
 from ppdb.io.text_forms import JSONL, SAMPLE_LINES, SEPARATORS, text_form
 
@@ -99,6 +99,15 @@ def read_records(path: StrPath, form: str, encoding: str | None, wanted: Sequenc
     Where a field has several values, each gets a record if the field is `wanted`.
     """
     records = tbx.records(path, encoding, wanted) if form == TBX else _READERS[form](path, encoding)
+    return _flattened(records, path)
+
+
+def parse_records(lines: Iterable[str], path: StrPath, start: int) -> Iterator[Record]:
+    """The same for some JSON Lines, from the line `start`."""
+    return _flattened(((number, checked_object(line, path, number)) for number, line in enumerate(lines, start)), path)
+
+
+def _flattened(records: Iterable[Record], path: StrPath) -> Iterator[Record]:
     for number, record in records:
         if isinstance(nested := record.get(_NESTED), dict):
             record = {**record, **nested}
