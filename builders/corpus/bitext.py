@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 
 from ppdb.batching import batches
 from ppdb.builders.corpus.vocabulary import SIDES as SIDES
-from ppdb.builders.corpus.vocabulary import save_vocabularies
+from ppdb.builders.corpus.vocabulary import save_vocabularies, types_of
 from ppdb.builders.runtime.arrays import Arrays
 from ppdb.builders.runtime.ragged import Ragged, python_texts, read_table, starts_of
 from ppdb.builders.runtime.workspace import Stage, Workspace, shard_path
@@ -164,9 +164,7 @@ def number(space: Workspace, name: str, tokens: Stage) -> Bitext:
 
     def work(folder: Path) -> dict[str, Any]:
         shards = [shard for shard in tokens.shards() if pq.read_metadata(shard).num_rows]
-        if shards and not space.has(folder / SIDES[0] / "types.arrow"):
-            save_vocabularies(space, shards, folder)
-            space.keep(*(folder / side for side in SIDES))
+        save_vocabularies(space, shards, folder)
         numbered = space.fill("number", _number_shard, folder, [(shard, folder) for shard in shards], threads=True)
         cells = (int(pq.read_schema(shard).metadata[b"cells"]) for shard in numbered)
         sizes = [pq.read_metadata(shard).num_rows for shard in numbered]
@@ -180,7 +178,7 @@ def _number_shard(output: Path, shard: Path, folder: Path) -> None:
     cells = np.ones(len(table), np.int64)
     for side in SIDES:
         lists = table[side].combine_chunks()
-        types = Arrays(folder / side).rows_of("types", "token", lists.flatten())
+        types = types_of(Arrays(folder / side), lists.flatten())
         numbers = Ragged(types, starts_of(lists.value_lengths().to_numpy()))
         table = table.set_column(table.column_names.index(side), side, numbers.arrow())
         cells *= numbers.lengths

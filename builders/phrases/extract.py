@@ -71,7 +71,9 @@ def write_counts(
     output: Path, languages: list[str], texts: list[pa.Array], tags: list[np.ndarray], channel: int
 ) -> None:
     """Write an edge for each distinct pair, given each side's language, and its text and tag at each sighting."""
-    sightings = pa.table({"src": texts[0], "src_tag": tags[0], "trg": texts[1], "trg_tag": tags[1]})
+    # Arrow groups large strings several times more slowly.
+    src, trg = (side.cast(pa.string()) for side in texts)
+    sightings = pa.table({"src": src, "src_tag": tags[0], "trg": trg, "trg_tag": tags[1]})
     counted = sightings.group_by(sightings.column_names, use_threads=False).aggregate([([], "count_all")])
     fields = {name: counted[name] for name in sightings.column_names}
     fields |= {f"{name}_lang": pa.repeat(lang, len(counted)) for name, lang in zip(SIDES, languages)}

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from ppdb.builders.corpus.bitext import SIDES, Bitext
 from ppdb.builders.phrases.extract import write_counts
@@ -19,10 +18,12 @@ from ppdb.builders.phrases.spans import MIDDLE, Spans, consistent_spans
 from ppdb.builders.phrases.token_rules import SavedSide, Side, side_rules
 from ppdb.builders.phrases.word2phrase import span_hashes
 from ppdb.builders.pivot import edges
-from ppdb.builders.runtime.arrays import Appender, Arrays
+from ppdb.builders.runtime import buckets
+from ppdb.builders.runtime.arrays import Arrays, save_arrays
+from ppdb.builders.runtime.groups import places_in_runs
 from ppdb.builders.runtime.hashes import places_of
+from ppdb.builders.runtime.joining import make_and_join
 from ppdb.builders.runtime.ragged import Ragged, read_ragged, starts_of
-from ppdb.builders.runtime.sql import create_views
 from ppdb.builders.runtime.workspace import Stage, Workspace
 from ppdb.kernels import kernel
 from ppdb.lang.records import ALONE_ONLY, BARRIER, BINDS_BACK, MAY_BE_UNLINKED, NOT_FIRST, NOT_LAST
@@ -31,9 +32,8 @@ from ppdb.lang.records import ALONE_ONLY, BARRIER, BINDS_BACK, MAY_BE_UNLINKED, 
 LEAST_COUNT = 2
 # The folder of each side's sorted hashes of those spans.
 RECURRING = "recurring"
-_RECURRING_QUERY = (
-    f"(SELECT hash FROM counts WHERE side = $side GROUP BY hash HAVING sum(n) >= {LEAST_COUNT}) ORDER BY hash"
-)
+# A pair has about 40 spans on a side, and ten hashes take the room of one row of texts.
+_ROWS_OF_A_PAIR = 4
 
 
 class Shard(NamedTuple):
@@ -65,15 +65,17 @@ def extract_verbatim(space: Workspace, languages: tuple[str, str], bitext: Bitex
     def work(folder: Path) -> None:
         calls = [(shard, linked, sides) for shard, linked in zip(bitext.stage.shards(), links.shards())]
         if not space.has(folder / RECURRING / f"{SIDES[0]}.npy"):
-            counts = space.fill("phrases", _count, folder / "counts", calls, threads=True, megabytes=300)
+            by_hash = buckets.Ranges.of_hashes(_ROWS_OF_A_PAIR * sum(bitext.sizes))
+            counting = [(*call, by_hash) for call in calls]
+            counts = space.fill("phrases", _count, folder / "counts", counting, threads=True, megabytes=300)
+            dealt = buckets.regroup(space, counts)
+            finding = [(dealt, bucket, len(by_hash)) for bucket in range(len(by_hash))]
             (folder / RECURRING).mkdir(exist_ok=True)
-            with space.sql() as sql, Appender(folder / RECURRING) as files:
-                create_views(sql, counts=counts)
-                for n, name in enumerate(SIDES):
-                    files.add_columns(sql, _RECURRING_QUERY.replace("$side", str(n)), **{name: "hash"})
+            make_and_join(space, "phrases", _find_recurring, folder / RECURRING, finding, threads=True)
             space.keep(folder / RECURRING)
         space.discard(folder / "counts")
-        calls_with_table = [(*call, Arrays(folder / RECURRING)) for call in calls]
+        recurring = Arrays(folder / RECURRING)
+        calls_with_table = [(*call, recurring) for call in calls]
         space.fill("phrases", _extract, folder, calls_with_table, threads=True, megabytes=300)
 
     return space.stage(f"verbatim {'-'.join(languages)}", links.id, work)
@@ -121,18 +123,28 @@ def _holds(flags: np.ndarray, flag: int, starts: np.ndarray, ends: np.ndarray) -
     return before[ends] > before[starts]
 
 
-def _count(output: Path, shard_file: Path, links: Path, saved: list[SavedSide]) -> None:
-    shard, tables = read_shard(shard_file, links, saved), []
+def _count(output: Path, shard_file: Path, links: Path, saved: list[SavedSide], by_hash: buckets.Ranges) -> None:
+    """Each span's hash, once for each occurrence up to `LEAST_COUNT`. Each side has its own run of buckets."""
+    shard, found = read_shard(shard_file, links, saved), []
     for n in range(2):
         # A span that has several translations in one sentence still occurs once.
         starts, ends = shard.spans.starts[n], shard.spans.ends[n]
         is_seen = np.zeros((len(shard.tokens[n].values), MAX_LENGTH + 1), bool)
         is_seen[starts, ends - starts] = True
-        starts, lengths = np.nonzero(is_seen)
+        starts, lengths = np.divmod(np.flatnonzero(is_seen), MAX_LENGTH + 1)
         words = shard.sides[n].words[shard.tokens[n].values]
-        hashes, counts = np.unique(span_hashes(words, starts, starts + lengths), return_counts=True)
-        tables.append(pa.table({"side": np.full(len(hashes), n, np.int8), "hash": hashes, "n": counts}))
-    pq.write_table(pa.concat_tables(tables), output, use_dictionary=["side", "n"])
+        hashes = np.sort(span_hashes(words, starts, starts + lengths))
+        found.append(hashes[places_in_runs(hashes) < LEAST_COUNT])
+    places = np.concatenate([n * len(by_hash) + by_hash.buckets(hashes) for n, hashes in enumerate(found)])
+    buckets.deal(output, pa.table({"hash": np.concatenate(found)}), places, 2 * len(by_hash))
+
+
+def _find_recurring(output: Path, dealt: buckets.Dealt, bucket: int, count: int) -> None:
+    recurring = {}
+    for n, name in enumerate(SIDES):
+        hashes = np.sort(buckets.gather(dealt, n * count + bucket)["hash"].to_numpy())
+        recurring[name] = hashes[places_in_runs(hashes) == LEAST_COUNT - 1]
+    save_arrays(output, **recurring)
 
 
 def _extract(output: Path, shard_file: Path, links: Path, saved: list[SavedSide], recurring: Arrays) -> None:

@@ -13,7 +13,9 @@ _PLAIN = f"^{_WORD}( {_WORD})*$"
 
 def keys_of(texts: pa.Array, lang: str) -> pa.Array:
     known = language(lang)
-    keys = pc.replace_substring(pc.ascii_lower(texts), " ", known.space)
+    keys = pc.ascii_lower(texts)
+    if known.space != " ":
+        keys = pc.replace_substring(keys, " ", known.space)
     is_odd = pc.invert(pc.match_substring_regex(texts, _PLAIN))
     odd = texts.filter(is_odd).dictionary_encode()
     odd_keys = pa.array(list(map(known.key, python_texts(odd.dictionary))), keys.type)

@@ -49,10 +49,12 @@ def sample_mentions(shard: Path, lang: str) -> tuple[np.ndarray, np.ndarray]:
 
 
 def deal_mentions(output: Path, shard: Path, lang: str, by_pivot: buckets.Ranges) -> None:
-    """The relations go into one more bucket, after the pivots'."""
+    """The relations go into one more bucket, after the pivots'. A text that is just its key is left empty."""
     mentions = mentions_in(read_table(shard), lang)
     places = by_pivot.buckets(_pivot_prefixes(mentions))
     places[mentions["channel"].to_numpy() >= edges.CHANNELS] = len(by_pivot)
+    texts = pc.if_else(pc.equal(mentions["text"], mentions["key"]), "", mentions["text"])
+    mentions = mentions.drop_columns("text").append_column("text", texts)
     buckets.deal(output, mentions, places, len(by_pivot) + 1)
 
 

@@ -17,7 +17,7 @@ from ppdb.builders.pivot.graph import COLUMNS, POOLED
 from ppdb.builders.pivot.mentions import Pooling, cell_weights
 from ppdb.builders.runtime import buckets
 from ppdb.builders.runtime.arrays import save_arrays
-from ppdb.builders.runtime.groups import Groups, by_equality, by_number, by_text, places_in_runs
+from ppdb.builders.runtime.groups import Groups, by_equality, by_number, by_text, in_text_order, places_in_runs
 from ppdb.builders.runtime.ragged import write_table
 from ppdb.lang import language
 
@@ -104,9 +104,11 @@ def number_phrases(
 ) -> None:
     """Describe the phrases that share a pivot, and deal their edges back to the buckets of their pivots."""
     mentions = buckets.gather(keyed, bucket)
-    every, _ = by_equality(mentions["key"])
-    mentions = mentions.filter((every.sums(mentions["shared"].to_numpy() >= 0) > 0)[every.of_rows])
-    phrases, keys = by_text(mentions["key"])
+    every, keys = by_equality(mentions["key"])
+    shares_a_pivot = every.sums(mentions["shared"].to_numpy() >= 0) > 0
+    rows = np.flatnonzero(shares_a_pivot[every.of_rows])
+    mentions, keys = mentions.drop_columns("key").take(rows), keys.filter(shares_a_pivot)
+    phrases, keys = in_text_order(Groups((np.cumsum(shares_a_pivot) - 1)[every.of_rows[rows]], len(keys)), keys)
     pivots, shared = mentions["pivot"].to_numpy(), mentions["shared"].to_numpy()
     cells = phrases.within(by_number(pivots))
     weights = cell_weights(cells, mentions, pooling)
@@ -132,7 +134,7 @@ def number_phrases(
         edge_kinds=kinds,
         kind_weights=kind_weights,
     )
-    write_table(texts, pa.table({"key": keys, "text": _usual_spellings(phrases, mentions)}))
+    write_table(texts, pa.table({"key": keys, "text": _usual_spellings(phrases, keys, mentions)}))
 
     proposed, strengths = owners.of_rows[kept], _either(weights)[kept]
     is_offered = (strengths > 0) & (described["tags"][proposed] & edges.UNLISTED == 0)
@@ -147,10 +149,16 @@ def _distinct_rows(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return kinds.of_rows, matrix[kinds.any_row()]
 
 
-def _usual_spellings(phrases: Groups, mentions: pa.Table) -> pa.Array:
-    spellings, texts = by_text(mentions["text"])
-    weights = spellings.sums(mentions["weight"].to_numpy())
-    return texts.take(phrases.take(spellings.any_row()).best_row(weights, np.arange(spellings.size)))
+def _usual_spellings(phrases: Groups, keys: pa.Array, mentions: pa.Table) -> pa.Array:
+    """Most phrases are only ever spelt as their keys, and their mentions have no text."""
+    has_text = _is_filled(mentions["text"])
+    varies = phrases.sums(has_text) > 0
+    rows = np.flatnonzero(varies[phrases.of_rows])
+    owners = phrases.take(rows)
+    spellings, texts = by_text(pc.if_else(has_text[rows], mentions["text"].take(rows), keys.take(owners.of_rows)))
+    weights = spellings.sums(mentions["weight"].to_numpy()[rows])
+    best = owners.take(spellings.any_row()).best_row(weights, np.arange(spellings.size))
+    return pc.replace_with_mask(keys, varies, texts.take(best[varies]))
 
 
 def _describe(phrases: Groups, mentions: pa.Table, lang: str) -> dict[str, np.ndarray]:

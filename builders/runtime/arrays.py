@@ -21,22 +21,35 @@ _BATCH_ROWS = 1 << 18
 
 
 class Arrays:
-    """A folder's `.npy` and `.arrow` files by name. It pickles and copies as its path."""
+    """A folder's `.npy` and `.arrow` files by name. It pickles and copies as its path.
+
+    Arrow maps them, since a map of Python's keeps a file open, and a build has thousands of these objects.
+    """
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._mapped: dict[str, np.ndarray] = {}
+        self._tables: dict[str, pa.Table] = {}
 
     def __reduce__(self) -> tuple[type, tuple[Path]]:
         return type(self), (self.folder,)
 
     def __getitem__(self, name: str) -> np.ndarray:
         if name not in self._mapped:
-            self._mapped[name] = np.asarray(np.load(self.folder / f"{name}.npy", "r"))
+            with pa.memory_map(str(self.folder / f"{name}.npy")) as file:
+                np.lib.format.read_magic(file)
+                shape, is_fortran, dtype = np.lib.format.read_array_header_1_0(file)
+                data = file.read_buffer()
+            flat = np.frombuffer(data, dtype) if len(data) else np.zeros(math.prod(shape), dtype)
+            flat.flags.writeable = False
+            self._mapped[name] = flat.reshape(shape, order="F" if is_fortran else "C")
         return self._mapped[name]
 
     def table(self, name: str) -> pa.Table:
-        return pa.ipc.open_file(pa.memory_map(str(self.folder / f"{name}.arrow"))).read_all()
+        if name not in self._tables:
+            with pa.memory_map(str(self.folder / f"{name}.arrow")) as file:
+                self._tables[name] = pa.ipc.open_file(file).read_all()
+        return self._tables[name]
 
     def strings(self, table: str, column: str, rows: np.ndarray | range) -> list[str]:
         batches = self.table(table)[column]
@@ -73,14 +86,19 @@ class Appender:
         self._stack = ExitStack()
         self._files: dict[str, Any] = {}
         self._tables: dict[str, Any] = {}
+        # The rows of each table that wait for more, since a reader pays for each batch.
+        self._waiting: dict[str, pa.Table] = {}
         self._rows: Counter[str] = Counter()
+        self._bytes: Counter[str] = Counter()
         self._ends: Counter[str] = Counter()
 
     def __enter__(self) -> "Appender":
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._stack.close()
+        with self._stack:
+            for name in list(self._waiting):
+                self._write_waiting(name)
 
     @property
     def paths(self) -> list[Path]:
@@ -90,7 +108,10 @@ class Appender:
         return self._rows[name]
 
     def add(self, **parts: np.ndarray) -> None:
-        """NumPy leaves room in a header for the first dimension to grow, so it is rewritten in place."""
+        """NumPy leaves room in a header for the first dimension to grow, so it is rewritten in place.
+
+        An array that has only zeros, as a dictionary's columns do in a build without one, is left as a bare header.
+        """
         for name, part in parts.items():
             if name not in self._files:
                 self._files[name] = self._stack.enter_context((self.folder / f"{name}.npy").open("wb"))
@@ -99,8 +120,11 @@ class Appender:
             header = {**np.lib.format.header_data_from_array_1_0(part), "fortran_order": False}
             file.seek(0)
             np.lib.format.write_array_header_1_0(file, {**header, "shape": (self._rows[name], *part.shape[1:])})
-            file.seek(0, os.SEEK_END)
-            file.write(part.tobytes())
+            start, data = file.tell(), part.tobytes()
+            if file.seek(0, os.SEEK_END) > start or data != bytes(len(data)):
+                file.seek(start + self._bytes[name])
+                file.write(data)
+            self._bytes[name] += len(data)
 
     def add_starts(self, name: str, lengths: np.ndarray) -> None:
         """Extend the starts of a ragged array by rows of these lengths."""
@@ -138,9 +162,16 @@ class Appender:
         if name not in self._tables:
             writer = pa.ipc.new_file(str(self.folder / f"{name}.arrow"), rows.schema)
             self._tables[name] = self._stack.enter_context(writer)
-        if len(rows):
-            self._tables[name].write(rows)
         self._rows[name] += len(rows)
+        earlier = [self._waiting[name]] if name in self._waiting else []
+        self._waiting[name] = pa.concat_tables([*earlier, pa.table(rows)])
+        if len(self._waiting[name]) >= _BATCH_ROWS:
+            self._write_waiting(name)
+
+    def _write_waiting(self, name: str) -> None:
+        rows = self._waiting.pop(name)
+        if len(rows):
+            self._tables[name].write(rows.combine_chunks())
 
 
 def save_arrays(path: Path, **arrays: Any) -> None:

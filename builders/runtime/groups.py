@@ -6,6 +6,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ppdb.builders.runtime.hashes import text_hashes
+from ppdb.kernels import kernel
+
+_TEXTS = (pa.string(), pa.large_string(), pa.binary())
+
 
 class Groups(NamedTuple):
     of_rows: np.ndarray
@@ -52,19 +57,56 @@ class Groups(NamedTuple):
 
 def by_number(values: np.ndarray) -> Groups:
     """Numbered in the order of the values."""
-    distinct, numbers = np.unique(values, return_inverse=True)
-    return Groups(numbers, len(distinct))
+    bits = len(values).bit_length()
+    if not len(values) or values.dtype.kind != "i" or values.min() < 0 or int(values.max()) >> 63 - bits:
+        distinct, numbers = np.unique(values, return_inverse=True)
+        return Groups(numbers, len(distinct))
+    # Sorting each value with its row in the low bits is several times quicker than `argsort`.
+    packed = np.sort(values.astype(np.int64, copy=False) << bits | np.arange(len(values)))
+    ordered = np.cumsum(np.diff(packed >> bits, prepend=-1) > 0) - 1
+    numbers = np.empty(len(values), np.int64)
+    numbers[packed & (1 << bits) - 1] = ordered
+    return Groups(numbers, int(ordered[-1]) + 1)
 
 
 def by_equality(values: pa.Array | pa.ChunkedArray) -> tuple[Groups, pa.Array]:
     """Numbered in the order of their first rows, which is quicker. Each group's value comes with them."""
-    encoded = (values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values).dictionary_encode()
+    values = values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+    if values.type in _TEXTS and len(values):
+        # This takes 0.6 of the time of Arrow's own encoding, which is left for texts whose hashes collide.
+        numbers, firsts = _number_hashes(text_hashes(values))
+        distinct = values.take(firsts)
+        if distinct.take(numbers).equals(values):
+            return Groups(numbers, len(distinct)), distinct
+    encoded = values.dictionary_encode()
     return Groups(encoded.indices.to_numpy(), len(encoded.dictionary)), encoded.dictionary
+
+
+@kernel
+def _number_hashes(hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's group, and each group's first row. A table that is at most half full holds those rows."""
+    bits = int(np.log2(len(hashes))) + 2
+    table, size = np.full(1 << bits, -1, np.int32), 0
+    numbers, firsts = np.empty(len(hashes), np.int32), np.empty(len(hashes), np.int32)
+    for row in range(len(hashes)):
+        slot = np.int64(hashes[row] >> np.uint64(64 - bits))
+        while table[slot] >= 0 and hashes[table[slot]] != hashes[row]:
+            slot = (slot + 1) & (len(table) - 1)
+        if table[slot] < 0:
+            table[slot], firsts[size], numbers[row] = row, row, size
+            size += 1
+        else:
+            numbers[row] = numbers[table[slot]]
+    return numbers, firsts[:size]
 
 
 def by_text(texts: pa.Array | pa.ChunkedArray) -> tuple[Groups, pa.Array]:
     """The same in the order of the texts' bytes."""
-    groups, distinct = by_equality(texts)
+    return in_text_order(*by_equality(texts))
+
+
+def in_text_order(groups: Groups, distinct: pa.Array) -> tuple[Groups, pa.Array]:
+    """Renumber groups that have these texts."""
     order = pc.sort_indices(distinct).to_numpy()
     places = np.empty(len(order), np.int64)
     places[order] = np.arange(len(order))

@@ -9,6 +9,7 @@ from ppdb.kernels import kernel
 BASE = np.uint64(0x100000001B3)
 # A short text's polynomial is a small number. Times this, it is anywhere in the range.
 SPREAD = np.uint64(0x9E3779B97F4A7C15)
+_AT_ONCE = 128
 
 
 def polynomials(texts: pa.Array | pa.ChunkedArray) -> np.ndarray:
@@ -35,13 +36,44 @@ def _polynomials(texts: Ragged) -> np.ndarray:
 @kernel
 def place_of(value: int, ordered: np.ndarray) -> int:
     """Or -1. Hashes are spread evenly, so three guesses come close, where a binary search misses the cache 20 times."""
-    last = len(ordered) - 1
-    if last < 0:
+    if not len(ordered):
         return -1
-    scale = len(ordered) / 2.0**64
-    place = min(int(value * scale), last)
+    place = _first_guess(value, ordered)
     for _ in range(2):
-        place = min(max(place + int((float(value) - float(ordered[place])) * scale), 0), last)
+        place = _next_guess(value, ordered, place)
+    return _search_from(value, ordered, place)
+
+
+@kernel
+def places_of(values: np.ndarray, ordered: np.ndarray) -> np.ndarray:
+    """Each guess is made for several values in turn, so that their cache misses overlap."""
+    found = np.full(len(values), -1, np.int32)
+    for first in range(0, len(values) if len(ordered) else 0, _AT_ONCE):
+        some, places = values[first : first + _AT_ONCE], found[first : first + _AT_ONCE]
+        for n in range(len(some)):
+            places[n] = _first_guess(some[n], ordered)
+        for _ in range(4):
+            for n in range(len(some)):
+                places[n] = _next_guess(some[n], ordered, places[n])
+        for n in range(len(some)):
+            places[n] = _search_from(some[n], ordered, places[n])
+    return found
+
+
+@kernel
+def _first_guess(value: int, ordered: np.ndarray) -> int:
+    return min(int(value * (len(ordered) / 2.0**64)), len(ordered) - 1)
+
+
+@kernel
+def _next_guess(value: int, ordered: np.ndarray, place: int) -> int:
+    step = int((float(value) - float(ordered[place])) * (len(ordered) / 2.0**64))
+    return min(max(place + step, 0), len(ordered) - 1)
+
+
+@kernel
+def _search_from(value: int, ordered: np.ndarray, place: int) -> int:
+    last = len(ordered) - 1
     low, high, step = place, place, 1
     while low > 0 and ordered[low] > value:
         low, step = max(low - step, 0), 2 * step
@@ -51,11 +83,3 @@ def place_of(value: int, ordered: np.ndarray) -> int:
         middle = (low + high) >> 1
         low, high = (middle + 1, high) if ordered[middle] < value else (low, middle)
     return low if ordered[low] == value else -1
-
-
-@kernel
-def places_of(values: np.ndarray, ordered: np.ndarray) -> np.ndarray:
-    found = np.zeros(len(values), np.int32)
-    for n in range(len(values)):
-        found[n] = place_of(values[n], ordered)
-    return found

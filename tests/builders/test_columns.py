@@ -12,6 +12,7 @@ import pytest
 
 from ppdb.builders.rank import entries
 from ppdb.builders.runtime import buckets, groups, hashes, packing
+from ppdb.builders.runtime.arrays import Appender, Arrays
 from ppdb.builders.runtime.ragged import starts_of
 from ppdb.builders.runtime.workspace import Workspace
 from ppdb.store.writer import Listed, pack
@@ -95,6 +96,23 @@ def test_the_best_row_of_each_group(seed):
     assert distinct.to_pylist() == sorted(by_text)
     best = grouped.best_row(np.array(firsts), np.array(seconds))
     assert best.tolist() == [max(by_text[text])[1] for text in sorted(by_text)]
+
+
+@pytest.mark.parametrize("low, high", [(0, 50), (-3, 3), (2**62 - 9, 2**62)])
+def test_numbers_are_grouped_in_their_order(low, high):
+    values = np.random.default_rng(0).integers(low, high, 300)
+    grouped, distinct = groups.by_number(values), sorted(set(values.tolist()))
+    assert (grouped.of_rows.tolist(), grouped.size) == (list(map(distinct.index, values.tolist())), len(distinct))
+
+
+@pytest.mark.parametrize("parts", [[[0, 0], [0]], [[0, 0], [], [3, 0], [0]], [[]]])
+def test_an_array_is_read_back_with_its_zeros(tmp_path, parts):
+    with Appender(tmp_path) as files:
+        for part in parts:
+            files.add(numbers=np.array(part, np.int64))
+    numbers = [number for part in parts for number in part]
+    assert Arrays(tmp_path)["numbers"].tolist() == numbers
+    assert (tmp_path / "numbers.npy").stat().st_size == 128 + 8 * len(numbers) * any(numbers)
 
 
 @pytest.mark.parametrize("bits", [8, 40, 64])

@@ -10,14 +10,13 @@ from hypothesis import strategies as st
 
 import ppdb
 from ppdb.builders.align.em import models, shuffle
-from ppdb.builders.align.em.cells import make_batches, number_pairs
+from ppdb.builders.align.em.cells import make_batches, number_pairs, widened
 from ppdb.builders.align.em.expect import IBM1
 from ppdb.builders.align.em.lanes import LANES
 from ppdb.builders.align.em.models import JUMPS, MAX_JUMP, MAX_POSITION
 from ppdb.builders.align.em.trainer import Recipe, Trainer
 from ppdb.builders.align.files import Options, read_text
 from ppdb.builders.corpus import bitext
-from ppdb.builders.runtime.arrays import load_arrays
 from ppdb.builders.runtime.ragged import from_rows
 from ppdb.builders.runtime.workspace import Workspace
 from tests import samples
@@ -94,7 +93,8 @@ def test_each_cell_knows_its_word_pair():
     chance = np.random.default_rng(0)
     src, trg = ([chance.integers(0, 9, chance.integers(0, 6)).tolist() for _ in range(40)] for _ in range(2))
     batches = make_batches(from_rows(src), from_rows(trg))
-    pairs, partners = number_pairs(from_rows(src), from_rows(trg), batches)
+    places, partners = number_pairs(from_rows(src), from_rows(trg), batches)
+    pairs = widened(places, from_rows(src), batches, partners.starts)
     listed = [None, *zip(np.repeat(np.arange(9), partners.lengths), partners.values)]
     assert len(set(listed)) == len(listed)
     assert sorted(batches.rows[batches.rows >= 0]) == [n for n in range(40) if src[n] and trg[n]]
@@ -151,7 +151,7 @@ def test_a_weighted_pair_counts_as_that_many_copies(tmp_path):
         priors = [lambda _: first_only._replace(values=first_only.values.astype(np.float32))]
         trainer = Trainer(space, text, Recipe(agree=True, weight=weight), priors, folder / "training")
         trainer.train([IBM1])
-        return np.sort(load_arrays(trainer.last[0] / "sums-0", "totals")[0].ravel())
+        return np.sort(np.fromfile(trainer.last[0] / "sums-0", np.float32))
 
     weighted = lexicon("weighted", pairs, 3.0)
     np.testing.assert_allclose(weighted, lexicon("copied", [*pairs, pairs[0], pairs[0]], 1.0), rtol=1e-5)

@@ -10,6 +10,8 @@ import time
 from collections import Counter
 from contextlib import ExitStack
 
+import psutil
+import pyarrow as pa
 import pytest
 
 import ppdb
@@ -18,6 +20,9 @@ from ppdb.builders.corpus import bitext
 from ppdb.builders.phrases import token_rules
 from ppdb.builders.pivot import pivoting
 from ppdb.builders.runtime import buckets
+from ppdb.builders.runtime.hashes import text_hashes
+from ppdb.builders.runtime.ledger import Ledger
+from ppdb.builders.runtime.ragged import read_ragged
 from ppdb.builders.runtime.workspace import Workspace
 from ppdb.io.links import format_links
 from ppdb.text import fold
@@ -53,6 +58,51 @@ def test_how_the_rows_are_cut_to_fit_in_memory_changes_no_byte(tmp_path, corpus,
     report = ppdb.build("ja", corpus, dictionaries=jmdict, method="statistical", db=tmp_path / "x.ppdb", workers=1)
     assert report.path.read_bytes() == built.read_bytes()
     assert min(most[stage] for stage in ("graph", "rank", "examples")) > 3
+
+
+def test_reads_grow_as_the_corpus_does_and_open_files_not_at_all(tmp_path, monkeypatch):
+    """The sizes are cut so that both corpora have more buckets and ranges than a task may read from."""
+    monkeypatch.setattr(bitext, "SHARD_PAIRS", 25)
+    monkeypatch.setattr(buckets, "ROWS", 400)
+    monkeypatch.setattr(buckets, "MOST_PIECES", 2)
+    monkeypatch.setattr(buckets, "GROUPS", 2)
+    monkeypatch.setattr(shuffle, "RANGE_ENTRIES", 100)
+    monkeypatch.setattr(shuffle, "MOST_RANGES", 3)
+    seen, process = Counter(), psutil.Process()
+
+    def watch(owner, name):
+        function = getattr(owner, name)
+
+        def watched(*arguments):
+            seen[name] += 1
+            seen["open files"] = max(seen["open files"], process.num_fds())
+            return function(*arguments)
+
+        monkeypatch.setattr(owner, name, watched)
+
+    def counts(pairs):
+        seen.clear()
+        corpus = samples.write_corpus(tmp_path, samples.sentence_pairs(pairs))
+        options = {"db": tmp_path / f"{pairs}.ppdb", "work_dir": tmp_path / str(pairs), "workers": 1}
+        ppdb.build("ja", corpus, method="statistical", keep_duplicates=True, **options)
+        return seen.copy()
+
+    watch(buckets, "_opened")
+    watch(shuffle, "read_slice")
+    watch(Ledger, "record")
+    small, large = counts(100), counts(400)
+    assert 0 < large["_opened"] <= 4.5 * small["_opened"] and 0 < large["read_slice"] <= 4 * small["read_slice"]
+    assert large["open files"] <= small["open files"] + 2
+
+
+def test_words_with_one_hash_are_told_apart(tmp_path):
+    """A Thue-Morse word and its complement have the same polynomial, whatever the odd base."""
+    twins = ["".join(letters[n.bit_count() % 2] for n in range(2048)) for letters in ("ab", "ba")]
+    assert len(set(text_hashes(pa.array(twins)))) == 1
+    pairs = [(f"c {twins[0]} {twins[1]} {twins[0]}", "x y z")]
+    text = samples.numbered(Workspace(tmp_path, 1), ("de", "en"), pairs, tokenized=True)
+    (types,) = read_ragged(text.stage.shards()[0], "src")
+    assert " ".join(text.vocabularies[0].strings("types", "text", types.values)) == pairs[0][0]
 
 
 def test_the_memory_bound_limits_the_tasks_that_run_at_once(tmp_path):

@@ -35,66 +35,67 @@ def make_batches(src: Ragged, trg: Ragged) -> Batches:
 
 
 def number_pairs(src: Ragged, trg: Ragged, batches: Batches) -> tuple[np.ndarray, Ragged]:
-    """Each cell's word pair, from 1 (0 is padding), and each source word's target words in that order."""
+    """Each cell's place among its source word's target words, from 1 (0 is padding), and those words."""
     rows = np.repeat(np.arange(len(src.lengths)), src.lengths)
-    slots = np.full(len(src.lengths), -1)
-    slots[batches.rows[batches.rows >= 0]] = np.flatnonzero(batches.rows >= 0)
     sizes = src.values.max(initial=-1) + 1, trg.values.max(initial=-1) + 1
-    pairs, partners, counts = _number(src, trg, batches, slots, rows, np.argsort(src.values, kind="stable"), sizes)
-    return pairs, Ragged(partners, starts_of(counts))
+    # A row for each source token, with a place for each token of its translation.
+    starts = starts_of(trg.lengths[rows])
+    of_tokens = Ragged(np.empty(starts[-1], np.uint16 if sizes[1] < 1 << 16 else np.uint32), starts)
+    # NumPy sorts 16 bits or fewer in linear time.
+    by_word = np.argsort(src.values.astype(np.min_scalar_type(sizes[0])), kind="stable")
+    partners, counts = _number(src, trg, rows, by_word, sizes, of_tokens)
+    return _in_batches(of_tokens, src, batches), Ragged(partners, starts_of(counts))
 
 
 @kernel
 def _number(
-    src: Ragged,
-    trg: Ragged,
-    batches: Batches,
-    slots: np.ndarray,
-    rows: np.ndarray,
-    by_word: np.ndarray,
-    sizes: tuple[int, int],
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    src: Ragged, trg: Ragged, rows: np.ndarray, by_word: np.ndarray, sizes: tuple[int, int], places: Ragged
+) -> tuple[np.ndarray, np.ndarray]:
     """Visiting the tokens of one source word together lets a plain array stand in for a hash table."""
-    pairs, partners = np.zeros(batches.starts[-1], np.uint32), np.empty(batches.starts[-1], np.int32)
+    partners = np.empty(len(places.values) + 1, np.int32)
     counts, latest = np.zeros(sizes[0], np.int64), np.zeros(sizes[1], np.int32)
     size, before_word, word = 0, 0, -1
-    widths = np.array([lengths[1].max() for lengths in batches.lengths], np.int64)
     for token in by_word:
         if src.values[token] != word:
             word, before_word = src.values[token], size
-        row = rows[token]
-        batch, lane = divmod(slots[row], LANES)
-        if batch < 0:
-            continue
-        cell = batches.starts[batch] + (token - src.starts[row]) * widths[batch] * LANES + lane
-        for at in range(trg.starts[row], trg.starts[row + 1]):
-            partner = trg.values[at]
-            if latest[partner] <= before_word:
-                partners[size] = partner
-                size += 1
-                latest[partner] = size
-            pairs[cell] = latest[partner]
-            cell += LANES
+        translation = trg.values[trg.starts[rows[token]] : trg.starts[rows[token] + 1]]
+        own = places.values[places.starts[token] : places.starts[token + 1]]
+        for j in range(len(translation)):
+            # There is no branch, since whether a pair is new can't be predicted.
+            partner = np.uint32(translation[j])
+            is_new = latest[partner] <= before_word
+            partners[np.uint64(size)] = partner
+            size += is_new
+            latest[partner] = max(latest[partner], size * is_new)
+            own[j] = latest[partner] - before_word
         counts[word] = size - before_word
-    return pairs, partners[:size], counts
+    return partners[:size], counts
 
 
-def narrowed(pairs: np.ndarray, src: Ragged, batches: Batches, firsts: np.ndarray) -> np.ndarray:
-    """For the disk: each cell's word pair counted from its source word's first, which mostly fits in two bytes."""
-    places = np.empty(len(pairs), np.uint16 if np.diff(firsts).max(initial=0) < 1 << 16 else np.uint32)
-    _shift(pairs, places, src, batches, -firsts)
-    return places
+@kernel
+def _in_batches(of_tokens: Ragged, src: Ragged, batches: Batches) -> np.ndarray:
+    cells = np.zeros(batches.starts[-1], of_tokens.values.dtype)
+    for batch in range(len(batches.rows)):
+        columns = batches.lengths[batch, 1].max()
+        for lane in range(LANES):
+            for i in range(batches.lengths[batch, 0, lane]):
+                first = of_tokens.starts[src.starts[batches.rows[batch, lane]] + i]
+                cell = batches.starts[batch] + i * columns * LANES + lane
+                for j in range(batches.lengths[batch, 1, lane]):
+                    cells[np.uint64(cell + j * LANES)] = of_tokens.values[np.uint64(first + j)]
+    return cells
 
 
 def widened(places: np.ndarray, src: Ragged, batches: Batches, firsts: np.ndarray) -> np.ndarray:
+    """Each cell's word pair: its place plus the number of its source word's first. Padding stays 0."""
+    # NumPy asks for huge pages, and a kernel doesn't.
     pairs = np.empty(len(places), np.uint32)
-    _shift(places, pairs, src, batches, firsts)
+    _widen(places, pairs, src, batches, firsts)
     return pairs
 
 
 @kernel
-def _shift(cells: np.ndarray, shifted: np.ndarray, src: Ragged, batches: Batches, by_word: np.ndarray) -> None:
-    """Add to each cell its source word's number. Padding stays 0."""
+def _widen(places: np.ndarray, pairs: np.ndarray, src: Ragged, batches: Batches, firsts: np.ndarray) -> None:
     added = np.zeros(LANES, np.int32)
     for batch in range(len(batches.rows)):
         rows, cell = batches.lengths[batch, 0].max(), batches.starts[batch]
@@ -102,9 +103,9 @@ def _shift(cells: np.ndarray, shifted: np.ndarray, src: Ragged, batches: Batches
         for i in range(rows):
             for lane in range(LANES):
                 if i < batches.lengths[batch, 0, lane]:
-                    added[lane] = by_word[src.values[src.starts[batches.rows[batch, lane]] + i]]
+                    added[lane] = firsts[src.values[src.starts[batches.rows[batch, lane]] + i]]
             for _ in range(columns):
                 for lane in range(LANES):
                     at = np.uint64(cell + lane)
-                    shifted[at] = cells[at] + added[lane] * (cells[at] > 0)
+                    pairs[at] = places[at] + added[lane] * (places[at] > 0)
                 cell += LANES

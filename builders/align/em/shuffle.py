@@ -1,10 +1,12 @@
 """Summing word pairs' counts over all shards, without ever holding the whole lexicon.
 
 A shard lists its word pairs by source word, so a range of source words is one slice of each shard's files. A
-task adds up its slices in shard order, and the next E-step looks up the sums of its shard's pairs.
+task adds up its slices in shard order, and writes each entry's sum in that entry's place. So the next E-step reads
+one slice of each range's file, and no task reads at random from the whole lexicon.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,11 +19,16 @@ from ppdb.kernels import kernel
 
 # Entries in a range, from all shards together. A word is never split, so its range can be larger.
 RANGE_ENTRIES = 4_000_000
+# Past this many, ranges grow instead, since every iteration reads a slice for each shard and range.
+MOST_RANGES = 64
+# What numbering a range holds for each entry.
+BYTES_PER_ENTRY = 32
 
 
 def word_ranges(entries: np.ndarray) -> np.ndarray:
     """The bounds of the ranges, given each source word's entries."""
-    cuts = np.searchsorted(np.cumsum(entries), np.arange(RANGE_ENTRIES, entries.sum(), RANGE_ENTRIES))
+    size = max(RANGE_ENTRIES, entries.sum() // MOST_RANGES + 1)
+    cuts = np.searchsorted(np.cumsum(entries), np.arange(size, entries.sum(), size))
     return np.unique([0, *cuts, len(entries)])
 
 
@@ -116,7 +123,9 @@ def sum_range(
     totals[identical] += bonuses.identity
     totals[listed] += bonuses.dictionary * trust[:, None]
     totals += bonuses.smoothing
-    save_arrays(output, totals=totals)
+    with open(output, "wb") as file:
+        for start, stop in pairwise(starts):
+            file.write(_take(totals, numbers[start:stop]).data)
 
 
 @kernel
@@ -126,10 +135,17 @@ def _add(totals: np.ndarray, numbers: np.ndarray, counts: np.ndarray) -> None:
             totals[numbers[n], column] += counts[n, column]
 
 
-def read_sums(sums: Iterable[Path], ranges: Iterable[Path], spans: np.ndarray) -> np.ndarray:
-    """One shard's [word pair, direction] sums. `spans[range]` bounds its rows in that range's numbering."""
-    parts = []
-    for totals, index, (start, stop) in zip(sums, ranges, spans):
-        numbers = load_arrays(index, "numbers")[0][start:stop]
-        parts.append(load_arrays(totals, "totals")[0].take(numbers, 0))
-    return np.concatenate(parts)
+@kernel
+def _take(totals: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+    taken = np.empty((len(numbers), totals.shape[1]), np.float32)
+    for column in range(totals.shape[1]):
+        for n in range(len(numbers)):
+            taken[n, column] = totals[numbers[n], column]
+    return taken
+
+
+def read_sums(sums: Sequence[Path], spans: np.ndarray, lexicon: np.ndarray) -> None:
+    """Fill one shard's [word pair, direction] `lexicon`. `spans[range]` bounds its rows in that range's file."""
+    starts = starts_of(spans[:, 1] - spans[:, 0])
+    for path, span, start, stop in zip(sums, spans, starts, starts[1:]):
+        lexicon[start:stop] = read_slice(path, np.float32, span, lexicon.shape[1])

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ppdb.builders.align.em import expect, shuffle
-from ppdb.builders.align.em.cells import Batches, make_batches, narrowed, number_pairs, widened
+from ppdb.builders.align.em.cells import Batches, make_batches, number_pairs, widened
 from ppdb.builders.align.em.expect import CLASS, HMM, IBM2, NULL, SCALE
 from ppdb.builders.align.em.models import JUMPS, MAX_JUMP, MAX_POSITION
 from ppdb.builders.corpus.bitext import SIDES, Bitext
@@ -63,11 +63,10 @@ Prior = Callable[[Ragged], Ragged]
 
 @dataclass(frozen=True)
 class Task:
-    """One shard under the parameters of the step in the folder `model`; `spans` find its word pairs in the `ranges`."""
+    """One shard under the parameters of the step in the folder `model`; `spans` find its word pairs in the sums."""
 
     cells: Path
     model: Path
-    ranges: list[Path]
     spans: np.ndarray
     kind: int
     recipe: Recipe
@@ -83,8 +82,7 @@ class Task:
             side[:, NULL] *= self.recipe.null_odds if self.kind == HMM else 1
         lexicon = np.ones((self.recipe.width, firsts[-1] + 1), np.float32)
         if model["kind"][0] != _UNTRAINED:
-            sums = (self.model / f"sums-{number}" for number in range(len(self.spans)))
-            lexicon[:, 1:] = shuffle.read_sums(sums, self.ranges, self.spans).T
+            shuffle.read_sums(_sums_files(self.model, len(self.spans)), self.spans, lexicon[:, 1:].T)
         lexicon[:, 0] = 0
         positions = (
             np.array(model["positions"]) if model["kind"][0] == self.kind else _first_positions(self.kind, self.recipe)
@@ -122,12 +120,13 @@ class Trainer:
         self.options = {"threads": True, "megabytes": 100 + bitext.stage.facts["cells"] * _BYTES_PER_CELL // 10**6}
         folder.mkdir(exist_ok=True)
         self.cells = [folder / f"cells-{number}" for number in range(len(bitext.sizes))]
+        vocabularies = bitext.vocabularies
         calls = [
-            (cells, _pairs_file(cells), shard, bitext.vocabularies, recipe.unit)
+            (cells, _pairs_file(cells), shard, vocabularies, recipe.unit)
             for cells, shard in zip(self.cells, bitext.stage.shards())
         ]
         space.make("index", _index_shard, calls, outputs=2, **self.options)
-        self._number_ranges(bitext.vocabularies[0][f"{recipe.unit}_twins"], listed)
+        self._number_ranges(vocabularies[0][f"{recipe.unit}_twins"], listed)
 
     def _number_ranges(self, twins: np.ndarray, listed: Arrays | None) -> None:
         entries = np.zeros(len(twins), np.int64)
@@ -141,12 +140,12 @@ class Trainer:
         self.in_range = np.stack([(stops := np.diff(cuts).cumsum(0)) - np.diff(cuts), stops], 2)
         self.ranges = [self.folder / f"range-{number}" for number in range(len(bounds) - 1)]
         lists = [_pairs_file(cells) for cells in self.cells]
-        size = len(self.counts[1])
+        size, megabytes = len(self.counts[1]), 100 + int(stops[-1].max()) * shuffle.BYTES_PER_ENTRY // 10**6
         calls = [
             (path, self.cells, lists, self.in_shard[:, n], np.array(twins[first:last]), first, size, listed)
             for n, (path, first, last) in enumerate(zip(self.ranges, bounds, bounds[1:]))
         ]
-        self.space.make("index", shuffle.number_range, calls, threads=True)
+        self.space.make("index", shuffle.number_range, calls, threads=True, megabytes=megabytes)
         self.space.discard(*lists)
 
     def train(self, schedule: Sequence[int]) -> None:
@@ -163,7 +162,7 @@ class Trainer:
 
     def _tasks(self, model: Path, kind: int) -> list[Task]:
         return [
-            Task(cells, model, self.ranges, spans, kind, self.recipe, prior)
+            Task(cells, model, spans, kind, self.recipe, prior)
             for cells, spans, prior in zip(self.cells, self.in_range, self.priors)
         ]
 
@@ -172,11 +171,12 @@ class Trainer:
         outputs = [step / f"counts-{number}" for number in range(len(self.cells))]
         calls = [(output, _pairs_file(output), task) for output, task in zip(outputs, self._tasks(before, kind))]
         self.space.make("expect", _count_shard, calls, outputs=2, **self.options)
+        self.space.discard(*_sums_files(before, len(self.ranges)))
         counts, recipe = list(map(_pairs_file, outputs)), self.recipe
         bonuses = shuffle.Bonuses(recipe.identity, recipe.dictionary, recipe.smoothing)
         sums = [
-            (step / f"sums-{n}", path, counts, self.in_shard[:, n], recipe.width, bonuses)
-            for n, path in enumerate(self.ranges)
+            (output, index, counts, self.in_shard[:, n], recipe.width, bonuses)
+            for n, (output, index) in enumerate(zip(_sums_files(step, len(self.ranges)), self.ranges))
         ]
         self.space.make("sum", shuffle.sum_range, sums, threads=True)
         self._maximise(step, kind, outputs)
@@ -231,6 +231,10 @@ def _pairs_file(owner: Path) -> Path:
     return owner.with_name(owner.name.replace("-", "-pairs-"))
 
 
+def _sums_files(step: Path, count: int) -> list[Path]:
+    return [step / f"sums-{number}" for number in range(count)]
+
+
 def _index_shard(output: Path, pairs_output: Path, shard: Path, vocabularies: list[Arrays], unit: str) -> None:
     arrays, sides = {}, []
     for name, side, vocabulary in zip(SIDES, read_ragged(shard, *SIDES), vocabularies):
@@ -238,9 +242,8 @@ def _index_shard(output: Path, pairs_output: Path, shard: Path, vocabularies: li
         sides.append(Ragged(numbers.astype(np.int32), side.starts))
         arrays[name], arrays[f"{name}_starts"] = sides[-1]
     batches = make_batches(*sides)
-    pairs, partners = number_pairs(sides[0], sides[1], batches)
+    places, partners = number_pairs(sides[0], sides[1], batches)
     pairs_output.write_bytes(arrays[_WORDS[1]][partners.values].tobytes())
-    places = narrowed(pairs, sides[0], batches, partners.starts)
     save_arrays(output, **arrays, **batches._asdict(), places=places, firsts=partners.starts)
 
 
