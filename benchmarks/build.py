@@ -1,17 +1,19 @@
 """The build's speed and size, its lookups and its alignment, beside the latest release's. Linux only.
 
-python -m benchmarks.build FOLDER [default] [hansards] [workers] [lookup] [alignment]
+python -m benchmarks.build FOLDER [default] [hansards] [workers] [lookup] [alignment] [million] [five-million]
 
 The folder gets the databases, and keeps the release's figures, so that a second run times only today's code. Delete it
-on another machine. `lookup` reads the database that `default` made.
+on another machine. `lookup` reads the database that `default` made. With no part named, the last two are
+left out. `five-million` needs about 35 GB of disk, and is compared with the figures that `million` left.
 """
 
 import json
 import sys
+from collections import Counter
 from itertools import islice
 from pathlib import Path
 
-from benchmarks import alignment, fusion, lookup, released
+from benchmarks import alignment, copies, fusion, lookup, released
 from benchmarks.cost import Cost, measured
 from benchmarks.data import DATA
 from benchmarks.report import row, table
@@ -19,6 +21,8 @@ from ppdb.io.lines import read_lines
 
 STATISTICAL = ("--lang", "fr", "--method", "statistical", "--memory", "4G")
 HEADINGS = ("build", "time", "memory", "work folder", "database", "one core busy")
+LARGE = ("--lang", "fr", "--method", "statistical", "--memory", "6G")
+MILLION, MOST_FILES = 1_000_000, 1024
 
 
 def hansards_files(folder, step):
@@ -38,9 +42,13 @@ def warm_up(folder, checkout=None):
     measured(path, *hansards_files(folder, 500), "--lang", "fr", "--neural-pairs", "20", checkout=checkout)
 
 
-def show(label, cost):
+def cells(cost):
     sizes = (f"{size:.2f} GB" for size in (cost.memory, cost.disk, cost.database))
-    row(label, f"{cost.seconds:.0f} s", *sizes, f"{cost.one_core_share:.0%}")
+    return f"{cost.seconds:.0f} s", *sizes, f"{cost.one_core_share:.0%}"
+
+
+def show(label, cost):
+    row(label, *cells(cost))
 
 
 def ours(folder, name, *options):
@@ -75,6 +83,29 @@ def workers(folder):
     ours(folder, "Hansards on one worker", *hansards_files(folder, 1), *STATISTICAL, "--workers", "1")
 
 
+def millions(folder, count):
+    """Respelt copies of the first million pairs of the Hansards. The corpus and the database are deleted afterwards."""
+    files, path = [folder / f"copies-{count}.{lang}" for lang in ("fr", "en")], folder / f"copies-{count}.ppdb"
+    words = copies.write_copies(hansards_files(folder, 1), files, MILLION, count)
+    path.unlink(missing_ok=True)
+    cost = measured(path, *files, *LARGE, most_files=MOST_FILES)
+    (folder / f"copies-{count}.json").write_text(json.dumps([words, cost]))
+    for file in (*files, path):
+        file.unlink()
+    kept = {int(file.stem.split("-")[1]): json.loads(file.read_text()) for file in folder.glob("copies-*.json")}
+    show_millions({count: (words, Cost(*cost)) for count, (words, cost) in sorted(kept.items())})
+
+
+def show_millions(builds):
+    table("pairs", "distinct words", "processor time", "open files", *HEADINGS[1:])
+    for count, (words, cost) in builds.items():
+        row(f"{count * MILLION:,}", f"{words:,}", f"{cost.processor_seconds:.0f} s", cost.open_files, *cells(cost))
+    seconds = [cost.stages | Counter({"the whole build": cost.seconds}) for _, cost in builds.values()]
+    table("seconds", *(f"{count * MILLION:,} pairs" for count in builds), "last over first")
+    for stage, first in seconds[0].items():
+        row(stage, *(f"{one[stage]:.0f}" for one in seconds), f"{seconds[-1][stage] / first:.2f}")
+
+
 PARTS = {
     "default": default,
     "hansards": hansards,
@@ -82,6 +113,7 @@ PARTS = {
     "lookup": lambda folder: lookup.main(str(folder / "default.ppdb")),
     "alignment": lambda folder: (alignment.main("kftt-test", "hmm", "fused"), fusion.budget()),
 }
+LARGE_PARTS = {"million": lambda folder: millions(folder, 1), "five-million": lambda folder: millions(folder, 5)}
 
 
 def main(folder, *parts):
@@ -89,7 +121,7 @@ def main(folder, *parts):
     folder.mkdir(parents=True, exist_ok=True)
     warm_up(folder)
     for part in parts or PARTS:
-        PARTS[part](folder)
+        (PARTS | LARGE_PARTS)[part](folder)
 
 
 if __name__ == "__main__":
