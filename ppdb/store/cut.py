@@ -12,8 +12,13 @@ class Cut(NamedTuple):
     floor: float
     margin: float
 
+    def least(self, best: float) -> float:
+        """The lowest score that is shown in a list whose first is `best`."""
+        within_margin = best - self.margin
+        return within_margin if within_margin > self.floor else self.floor
+
     def length(self, scores: Sequence[float]) -> int:
         """How many of a list's scores, which come highest first, are shown."""
         if not scores:
             return 0
-        return bisect_right(scores, -max(self.floor, scores[0] - self.margin), key=neg)
+        return bisect_right(scores, -self.least(scores[0]), key=neg)

@@ -18,12 +18,15 @@ class Entry(NamedTuple):
     weight: int = 0
 
 
+_NO_ENTRY = Entry()
+
+
 class Found(NamedTuple):
     """A miss has an empty key and an empty entry."""
 
     lang: str
     key: str = ""
-    entry: Entry = Entry()
+    entry: Entry = _NO_ENTRY
 
 
 class Readable(Protocol):
@@ -41,6 +44,8 @@ class Finder(Generic[File]):
         # The languages that their script tells apart, and the rest.
         self.with_own_script = [lang for lang in by_language if language(lang).own_script]
         self.others = [lang for lang in by_language if lang not in self.with_own_script]
+        # Where a phrase in ASCII is looked for first, if that is one language.
+        self.language_of_ascii = self.others[0] if len(self.others) == 1 else None
 
     def check_open(self) -> None:
         if not self.by_language:
@@ -63,7 +68,8 @@ class Finder(Generic[File]):
         return known.key(phrase) if self.by_language[lang].meta["format"] >= 3 else known.key_in_format_2(phrase)
 
     def entry(self, lang: str, stored_key: str) -> Entry:
-        return Entry(*self.by_language[lang].get("entries", lang, stored_key) or ())
+        record = self.by_language[lang].get("entries", lang, stored_key)
+        return Entry._make(record) if record else _NO_ENTRY
 
     def find(self, phrase: str, lang: str | None) -> Found:
         """Without `lang`, a language's own script decides. A phrase in no such script may be in any language."""
@@ -74,7 +80,7 @@ class Finder(Generic[File]):
         if lang is not None:
             return self._best(phrase, [lang if lang in self.by_language else self.held(lang)])
         self.check_open()
-        in_script = [code for code in self.with_own_script if language(code).is_in_own_script(key(phrase, code))]
+        in_script = [] if phrase.isascii() else self._in_own_script(phrase)
         if in_script or not self.others:
             return self._best(phrase, in_script or self.with_own_script)
         found = self._best(phrase, self.others)
@@ -84,10 +90,13 @@ class Finder(Generic[File]):
             return borrowed if borrowed.key else found
         return found
 
+    def _in_own_script(self, phrase: str) -> list[str]:
+        return [code for code in self.with_own_script if language(code).is_in_own_script(key(phrase, code))]
+
     def _best(self, phrase: str, choices: list[str]) -> Found:
         """The language in which the phrase is best attested, among those of the oldest file that has it."""
-        best = Found(choices[0])
-        for lang in choices:
+        best = self._first_spelling(phrase, choices[0])
+        for lang in choices[1:]:
             if best.key and self.by_language[lang] is not self.by_language[best.lang]:
                 break
             found = self._first_spelling(phrase, lang)

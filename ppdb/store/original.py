@@ -13,6 +13,7 @@ import msgpack
 from ppdb.store import pages
 from ppdb.store.reader import META_KEY, META_TABLE, OPPOSITES, ORIGINALS, damaged, mapped, open_store, table_name
 from ppdb.store.record_shapes import is_record
+from ppdb.store.tree import trees
 from ppdb.store.writer import Item
 
 # The tables that a correction changes. A record of `ORIGINALS` has a key's packed value in each, or None.
@@ -32,7 +33,7 @@ class Original:
         self._leaves_read = 0
         try:
             self._pages = pages.Pages(self._data)
-            self._trees = self._pages.tables()
+            self._trees = trees(self._pages)
         except pages.Damage as error:
             raise damaged(self.path, error) from None
         self.meta: dict[str, Any] = msgpack.unpackb(self._value(META_TABLE, META_KEY))
@@ -91,8 +92,11 @@ class Original:
 
     def _value(self, table: bytes, key: bytes) -> bytes | None:
         try:
-            number = self._trees[table].leaf_of(key) if table in self._trees else None
-            return None if number is None else dict(self._leaf(number)).get(key)
+            number = self._trees[table].leaf_of(key) if table in self._trees else pages.NO_PAGE
+            if number == pages.NO_PAGE:
+                return None
+            self._count_leaf()
+            return self._pages.value(number, key)
         except pages.Damage as error:
             raise damaged(self.path, error) from None
 
@@ -103,10 +107,13 @@ class Original:
             raise damaged(self.path, error) from None
 
     def _leaf(self, number: int) -> list[Item]:
+        self._count_leaf()
+        return self._pages.leaf(number)
+
+    def _count_leaf(self) -> None:
         self._leaves_read += 1
         if self._leaves_read % _LEAVES_HELD == 0 and hasattr(mmap, "MADV_DONTNEED"):
             self._data.madvise(mmap.MADV_DONTNEED)
-        return self._pages.leaf(number)
 
 
 def _patched(leaves: Iterator[list[Item]], values: dict[bytes, bytes | None]) -> Iterator[list[Item]]:

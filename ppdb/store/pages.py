@@ -1,14 +1,15 @@
 """Checking a database's pages before LMDB reads them, since LMDB trusts its file and a bad page can kill the process.
 
-A page is checked the first time that a lookup needs it: against its CRC if the file has them, and always for
-offsets that lead outside it. The layouts are those of lmdb's mdb.c, on a 64-bit little-endian machine.
+A page is checked against its CRC if the file has them, and always for offsets that lead outside it. tree.py decides
+when. The layouts are those of lmdb's mdb.c, on a 64-bit little-endian machine.
 """
 
 import mmap
 import struct
 import zlib
-from bisect import bisect_right
-from typing import Any
+from collections.abc import Sequence
+from operator import lt
+from typing import NamedTuple
 
 # A file ends with a CRC-32 for each page, the SHA-256 of all before it, and this mark.
 MARK = b"ppdb-sum"
@@ -20,17 +21,23 @@ _MAGIC = struct.pack("<II", 0xBEEFC0DE, 1)
 _HEADER = struct.Struct("<40xI84xQQQ")
 # A page's number, kind, and the end of its offsets; a node's size or child, flags, and the length of its key.
 _PAGE, _NODE, _NUMBER = struct.Struct("<Q2xHH2x"), struct.Struct("<IHH"), struct.Struct("<Q")
-# A table's flags, depth and root.
-_TABLE = struct.Struct("<4xHH32xQ")
+# The fields of a `Table`.
+_TABLE = struct.Struct("<4xHH8xQ16xQ")
 _BRANCH, _LEAF, _OVERFLOW = 1, 2, 4
 _BIG, _SUBTABLE = 1, 2
-_NO_PAGE, _MAX_DEPTH = (1 << 64) - 1, 31
+NO_PAGE = (1 << 64) - 1
 
-# Its key, its first two fields, and the rest of the page after its key.
-_Node = tuple[bytes, int, int, memoryview]
-# Its keys and its children. A child is the number of a page not yet checked, a branch, or None if all of it is sound.
-# A plain tuple is quicker to walk than a named one.
-_Branch = tuple[list[bytes], list[Any]]
+# Its children's page numbers, and the keys at which the second and later ones begin.
+Branch = tuple[list[int], list[bytes]]
+
+
+class Table(NamedTuple):
+    """What the file says of a table."""
+
+    flags: int
+    depth: int
+    leaf_count: int
+    root: int
 
 
 class Damage(ValueError):
@@ -39,6 +46,10 @@ class Damage(ValueError):
 
 class CutShort(Damage):
     pass
+
+
+def _malformed(number: int) -> Damage:
+    return Damage(f"page {number} is malformed")
 
 
 def is_lmdb(data: bytes | mmap.mmap) -> bool:
@@ -75,62 +86,81 @@ class Pages:
             raise Damage(f"page {number} fails its checksum")
         return page
 
-    def tables(self) -> dict[bytes, "Tree"]:
+    def tables(self) -> dict[bytes, Table]:
         """Every named table. Their list is checked whole."""
         found = {}
-        waiting = [] if self._main == _NO_PAGE else [self._main]
+        waiting = [] if self._main == NO_PAGE else [self._main]
         seen = set()
         while waiting:
             number = waiting.pop()
             if number in seen:
                 raise Damage("its pages form a loop")
             seen.add(number)
-            kind, nodes = self._nodes(number)
-            for key, low, flags, value in nodes:
-                if kind == _BRANCH:
-                    waiting.append(low | flags << 32)
-                elif flags == _SUBTABLE and low == _TABLE.size <= len(value):
-                    found[key] = Tree(self, *_TABLE.unpack_from(value))
+            if _PAGE.unpack_from(self.read(number))[1] == _BRANCH:
+                waiting += self.branch(number)[0]
+                continue
+            page, offsets = self._offsets(number, _LEAF)
+            keys, _ = self._ordered_nodes(number, page, offsets)
+            for at, key in zip(offsets, keys):
+                size, flags, length = _NODE.unpack_from(page, at)
+                value = page[at + _NODE.size + length :]
+                if flags == _SUBTABLE and size == _TABLE.size <= len(value):
+                    found[key] = Table(*_TABLE.unpack_from(value))
         return found
 
-    def branch(self, number: int) -> _Branch:
-        kind, nodes = self._nodes(number)
-        if kind != _BRANCH:
-            raise Damage(f"page {number} is out of place")
-        return [node[0] for node in nodes[1:]], [low | flags << 32 for _, low, flags, _ in nodes]
+    def branch(self, number: int) -> Branch:
+        keys, children = self._ordered_nodes(number, *self._offsets(number, _BRANCH))
+        return children, keys[1:]
 
     def check_leaf(self, number: int) -> None:
-        """A short script pays this on most lookups. Keys out of order harm nothing, and a checksum would show them."""
-        page, kind, offsets = self._offsets(number)
-        if kind != _LEAF:
-            raise Damage(f"page {number} is out of place")
+        """So that LMDB may read it. Keys out of order harm nothing, and a checksum would show them."""
+        page, offsets = self._offsets(number, _LEAF)
         if not self.has_sums:
-            self._nodes(number)
+            self._ordered_nodes(number, page, offsets)
         room, head = self.size - _NODE.size, _NODE.unpack_from
-        for at in offsets:
-            size, flags, length = head(page, at)
-            if flags or at + length + size > room:
-                if flags != _BIG or at + length + _NUMBER.size > room:
-                    raise Damage(f"page {number} is malformed")
-                self._big_value(_NUMBER.unpack_from(page, at + _NODE.size + length)[0], size)
+        try:
+            for at in offsets:
+                size, flags, length = head(page, at)
+                if flags or at + length + size > room:
+                    # It has pages of its own, or is malformed.
+                    self._item(number, page, at)
+        except struct.error:
+            raise _malformed(number) from None
+
+    def value(self, number: int, key: bytes) -> bytes | None:
+        """A key's value in a leaf, read without LMDB. It checks only the nodes that a binary search meets."""
+        page, offsets = self._offsets(number, _LEAF)
+        low, high, start = 0, len(offsets), _NODE.size
+        try:
+            while low < high:
+                middle = (low + high) // 2
+                at = offsets[middle]
+                found = page[at + start : at + start + _NODE.unpack_from(page, at)[2]]
+                if found < key:
+                    low = middle + 1
+                elif found > key:
+                    high = middle
+                else:
+                    return self._item(number, page, at)[1]
+        except struct.error:
+            raise _malformed(number) from None
+        return None
 
     def leaf(self, number: int) -> list[tuple[bytes, bytes]]:
         """Its keys and values, read without LMDB."""
-        page, kind, offsets = self._offsets(number)
-        if kind != _LEAF:
-            raise Damage(f"page {number} is out of place")
-        items, head, start, room = [], _NODE.unpack_from, _NODE.size, self.size
-        for at in offsets:
-            size, flags, length = head(page, at)
-            middle = at + start + length
-            if not flags and middle + size <= room:
-                value = page[middle : middle + size]
-            elif flags == _BIG and middle + _NUMBER.size <= room:
-                value = self._big_value(_NUMBER.unpack_from(page, middle)[0], size)
-            else:
-                raise Damage(f"page {number} is malformed")
-            items.append((page[at + start : middle], value))
-        return items
+        page, offsets = self._offsets(number, _LEAF)
+        self._check_offsets(number, offsets)
+        return [self._item(number, page, at) for at in offsets]
+
+    def _item(self, number: int, page: bytes, at: int) -> tuple[bytes, bytes]:
+        size, flags, length = _NODE.unpack_from(page, at)
+        key_end = at + _NODE.size + length
+        key = page[key_end - length : key_end]
+        if not flags and key_end + size <= self.size:
+            return key, page[key_end : key_end + size]
+        if flags == _BIG and key_end + _NUMBER.size <= self.size:
+            return key, self._big_value(_NUMBER.unpack_from(page, key_end)[0], size)
+        raise _malformed(number)
 
     def _big_value(self, first: int, size: int) -> bytes:
         page = self.read(first)
@@ -139,99 +169,33 @@ class Pages:
         rest = range(first + 1, first + 1 + (_PAGE.size + size - 1) // self.size)
         return b"".join([page, *map(self.read, rest)])[_PAGE.size : _PAGE.size + size]
 
-    def _offsets(self, number: int) -> tuple[bytes, int, tuple[int, ...]]:
-        """The page, its kind, and where its nodes begin."""
+    def _offsets(self, number: int, kind: int) -> tuple[bytes, Sequence[int]]:
+        """A page of this kind, and where its nodes begin."""
         page = self.read(number)
-        own, kind, end = _PAGE.unpack_from(page)
+        own, own_kind, end = _PAGE.unpack_from(page)
+        if own != number or own_kind != kind:
+            raise Damage(f"page {number} is out of place")
         count = (end - _PAGE.size) // 2
-        fewest = 2 if kind == _BRANCH else 1
-        if own != number or kind not in (_BRANCH, _LEAF) or count < fewest or end > self.size:
-            raise Damage(f"page {number} is malformed")
-        offsets = struct.unpack_from(f"<{count}H", page, _PAGE.size)
-        if min(offsets) < end or max(offsets) > self.size - _NODE.size:
-            raise Damage(f"page {number} is malformed")
-        return page, kind, offsets
+        if count < (2 if kind == _BRANCH else 1) or end > self.size:
+            raise _malformed(number)
+        return page, memoryview(page)[_PAGE.size : _PAGE.size + 2 * count].cast("H")
 
-    def _nodes(self, number: int) -> tuple[int, list[_Node]]:
-        """The page's kind and its nodes."""
-        page, kind, offsets = self._offsets(number)
-        view = memoryview(page)
-        nodes: list[_Node] = []
-        before = b""
+    def _check_offsets(self, number: int, offsets: Sequence[int]) -> None:
+        if min(offsets) < _PAGE.size + 2 * len(offsets) or max(offsets) > self.size - _NODE.size:
+            raise _malformed(number)
+
+    def _ordered_nodes(self, number: int, page: bytes, offsets: Sequence[int]) -> tuple[list[bytes], list[int]]:
+        """The nodes' keys, which must be in order, and the children that they name if the page is a branch."""
+        self._check_offsets(number, offsets)
+        keys, children = [], []
+        start, room, head = _NODE.size, self.size, _NODE.unpack_from
         for at in offsets:
-            low, flags, length = _NODE.unpack_from(page, at)
-            key_end = at + _NODE.size + length
-            key = page[at + _NODE.size : key_end]
-            if key_end > self.size or (nodes and key <= before):
-                raise Damage(f"page {number} is malformed")
-            nodes.append((key, low, flags, view[key_end:]))
-            before = key
-        return kind, nodes
-
-
-class Tree:
-    """What has been checked of one table. Threads may share it: at worst two check the same page."""
-
-    def __init__(self, pages: Pages, flags: int, depth: int, root: int) -> None:
-        self._pages, self._depth = pages, depth
-        self._root_page = root
-        self._branches: dict[int, _Branch] = {}
-        # Ours are plain B-trees.
-        self.is_plain = not flags and depth <= _MAX_DEPTH
-        self._top: _Branch = [], [None if root == _NO_PAGE else root]
-        self._root: _Branch | None = self._top
-
-    def leaves(self) -> list[int]:
-        """The numbers of its leaves, in key order."""
-        level = [] if self._root_page == _NO_PAGE else [self._root_page]
-        for _ in range(self._depth - 1):
-            level = [child for number in level for child in self._pages.branch(number)[1]]
-            if len(level) > self._pages.count:
-                raise Damage("its pages form a loop")
-        return level
-
-    def leaf_of(self, key: bytes) -> int | None:
-        """The number of the leaf that would hold the key."""
-        number = self._root_page
-        for _ in range(self._depth - 1):
-            if number not in self._branches:
-                self._branches[number] = self._pages.branch(number)
-            keys, children = self._branches[number]
-            number = children[bisect_right(keys, key)]
-        return None if number == _NO_PAGE else number
-
-    def admit(self, key: bytes) -> None:
-        """Check the pages that looking up the key reads. This is all that a lookup pays once they are checked."""
-        node: Any = self._root
-        while type(node) is tuple:
-            keys, children = node
-            node = children[bisect_right(keys, key)]
-        if node is not None:
-            self._descend(key)
-
-    def admit_next(self, key: bytes) -> bytes | None:
-        """Check the key's leaf and the next, for a cursor. Returns the key at which that one begins."""
-        bound = self._descend(key)
-        if bound is not None:
-            self.admit(bound)
-        return bound
-
-    def _descend(self, key: bytes) -> bytes | None:
-        node, bound, path = self._top, None, []
-        while node:
-            keys, children = node
-            place = bisect_right(keys, key)
-            path.append((children, place))
-            if place < len(keys):
-                bound = keys[place]
-            if type(child := children[place]) is int:
-                check = self._pages.check_leaf if len(path) >= self._depth else self._pages.branch
-                child = children[place] = check(child)
-            node = child
-        # A branch that is checked throughout is never walked again.
-        below, _ = path.pop()
-        while path and below[0] is below[-1] is None and below.count(None) == len(below):
-            below, place = path.pop()
-            below[place] = None
-        self._root = self._top[1][0]
-        return bound
+            low, high, length = head(page, at)
+            key_end = at + start + length
+            if key_end > room:
+                raise _malformed(number)
+            keys.append(page[at + start : key_end])
+            children.append(low | high << 32)
+        if not all(map(lt, keys, keys[1:])):
+            raise _malformed(number)
+        return keys, children

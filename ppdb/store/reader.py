@@ -18,6 +18,7 @@ from ppdb.store import pages
 from ppdb.store.cut import Cut
 from ppdb.store.record_shapes import MAX_KEY_BYTES as MAX_KEY_BYTES
 from ppdb.store.record_shapes import is_description, is_record
+from ppdb.store.tree import Tree, trees
 
 FORMAT = 3
 MAX_TABLES = 256
@@ -95,7 +96,7 @@ class Store:
                 raise pages.Damage("its header is wrong") if data[-len(pages.MARK) :] == pages.MARK else _not_ours(path)
             checked = pages.Pages(data)
             self._ending = data[-pages.TAIL :]
-            self._trees = checked.tables()
+            self._trees = trees(checked)
             self._has_sums = checked.has_sums
             if META_TABLE not in self._trees:
                 raise _not_ours(path)
@@ -120,7 +121,7 @@ class Store:
                 raise self.damaged(error) from None
             raise
 
-    def _open_table(self, name: bytes) -> tuple[Any, pages.Tree]:
+    def _open_table(self, name: bytes) -> tuple[Any, Tree]:
         if name not in self._trees or not self._trees[name].is_plain:
             raise _not_ours(self.path) if name == META_TABLE else pages.Damage("a table is missing")
         return self.env.open_db(name, create=False), self._trees[name]
@@ -148,8 +149,8 @@ class Store:
         try:
             if self._ending != data[-pages.TAIL :] or self.stamp[0] != status.st_size:
                 raise pages.Damage("it was written over while it was open")
-            trees = pages.Pages(data).tables()
-            self.tables = {name: (table, trees[table_name(*name)]) for name, (table, _) in self.tables.items()}
+            afresh = trees(pages.Pages(data))
+            self.tables = {name: (table, afresh[table_name(*name)]) for name, (table, _) in self.tables.items()}
         except (pages.Damage, KeyError) as error:
             raise self.damaged(error) from None
         self.stamp = status.st_size, status.st_mtime_ns
@@ -159,19 +160,22 @@ class Store:
 
     def get(self, kind: str, lang: str, key: str) -> Any:
         """The decoded record, or None."""
-        encoded = key.encode("utf-8", "replace")
-        if not 0 < len(encoded) <= MAX_KEY_BYTES:
-            return None
         table, tree = self.tables[kind, lang]
         try:
-            tree.admit(encoded)
-            packed = self._reader.transaction.get(encoded, None, table)
+            encoded = key.encode()
+            if tree.is_checked or (leaf := tree.visit(encoded)) is None:
+                packed = self._reader.transaction.get(encoded, None, table)
+            else:
+                packed = tree.pages.value(leaf, encoded)
             if packed is None:
                 return None
             record = msgpack.unpackb(packed)
             if self._has_sums or is_record(kind, record):
                 return record
             raise pages.Damage("a record is malformed")
+        except (UnicodeEncodeError, lmdb.BadValsizeError):
+            # No key has a lone surrogate, is empty, or is too long for LMDB.
+            return None
         except (lmdb.Error, ValueError) as error:
             raise self.damaged(error) from None
 
@@ -180,7 +184,7 @@ class Store:
         start = prefix.encode("utf-8", "replace")
         table, tree = self.tables[kind, lang]
         try:
-            ahead = tree.admit_next(start)
+            ahead = tree.admit(start)
             cursor = self.env.begin(table).cursor()
             if len(start) <= MAX_KEY_BYTES and cursor.set_range(start):
                 before = b""
@@ -192,7 +196,7 @@ class Store:
                     before = key
                     yield key.decode()
                     if ahead is not None and key >= ahead:
-                        ahead = tree.admit_next(key)
+                        ahead = tree.admit(key)
         except (lmdb.Error, ValueError) as error:
             raise self.damaged(error) from None
 

@@ -3,11 +3,11 @@
 import copy
 import warnings
 from collections.abc import Iterable, Iterator
-from itertools import chain, repeat
+from itertools import chain
 from pathlib import Path
 from typing import Any, Unpack
 
-from ppdb import catalog, tags
+from ppdb import catalog
 from ppdb.choices import check_count
 from ppdb.errors import DamagedError, DatabaseError, InputError, cause_of
 from ppdb.io.files import StrPath
@@ -20,9 +20,10 @@ from ppdb.query.lookup.stores import Entry, Found, Stores
 from ppdb.query.lookup.suggest import near_keys
 from ppdb.records import Detail, Match, Paraphrase, Sense
 from ppdb.store.reader import open_store
+from ppdb.tags import ON_REQUEST
 
-# These skip the named tuple's constructor, which is Python code and would double a lookup's time.
-_new_tuple, _AS_PARAPHRASES = tuple.__new__, repeat(Paraphrase)
+# This skips a named tuple's constructor, which is Python code and takes twice as long.
+_new_tuple = tuple.__new__
 
 
 def open(path: StrPath | None = None) -> "Database":
@@ -86,11 +87,6 @@ class Database:
 
     def __init__(self, paths: list[Any]) -> None:
         self._stores = Stores(paths)
-        self._by_language = self._stores.by_language
-        # The one language that a phrase can be in, given `lang`, or given None and a phrase in ASCII.
-        self._only: dict[str | None, str] = {lang: lang for lang in self._by_language}
-        if len(self._stores.others) == 1:
-            self._only[None] = self._stores.others[0]
 
     def __enter__(self) -> "Database":
         return self
@@ -101,7 +97,7 @@ class Database:
     def __reduce__(self) -> tuple[Any, ...]:
         """The signatures make the pickle, and so a `datasets` fingerprint, change when the contents do."""
         self._stores.check_open()
-        signatures = [store.meta.get("signature") for store in self._by_language.values()]
+        signatures = [store.meta.get("signature") for store in self._stores.by_language.values()]
         return Database, (self._file_names(),), {"_signatures": signatures}
 
     def __len__(self) -> int:
@@ -124,7 +120,6 @@ class Database:
 
         >>> ppdb.open().close()
         """
-        self._only = {}
         self._stores.close()
 
     @property
@@ -161,17 +156,28 @@ class Database:
         """
         if filters and filters.get("entailment"):
             return [Paraphrase(item.text, item.score) for item in self.details(phrase, k, lang, **filters)]
+        stores = self._stores
         # Most phrases have one possible language and are already a key, which spares the work of finding both.
-        only = type(phrase) is str and (lang or phrase.isascii()) and self._only.get(lang)
-        entry: Any = only and self._by_language[only].get("entries", only, phrase)
-        found = None if entry else self._stores.find(phrase, lang)
-        texts, scores, entry_tags, _ = found.entry if found else entry
-        if filters or k is not None and k < 0 or entry_tags and max(entry_tags) >= tags.ON_REQUEST:
-            chosen = entries.passing(self._stores, found or Found(str(only), phrase, Entry._make(entry)), k, **filters)
-            texts, scores = [texts[n] for n in chosen], [scores[n] for n in chosen]
-        elif cut := self._by_language[found.lang if found else str(only)].cut:
-            texts = texts[: cut.length(scores)]
-        return [*map(_new_tuple, _AS_PARAPHRASES, zip(texts[:k], scores))]
+        code: Any = type(phrase) is str and (phrase.isascii() and stores.language_of_ascii if lang is None else lang)
+        store, key = stores.by_language.get(code), phrase
+        if store is None or not (entry := store.get("entries", code, key)):
+            code, key, entry = stores.find(phrase, lang)
+            store = stores.by_language[code]
+        texts, scores, tags, _ = entry
+        if filters or not (type(k) is int and k >= 0 or k is None):
+            chosen = entries.passing(stores, Found(code, key, Entry._make(entry)), k, **filters)
+            return [_new_tuple(Paraphrase, (texts[n], scores[n])) for n in chosen]
+        # What `entries.passing` chooses when there are no filters.
+        least = store.cut.least(scores[0]) if store.cut and scores else 0
+        listed: list[Paraphrase] = []
+        n = 0
+        for score in scores:
+            if score < least or len(listed) == k:
+                break
+            if tags[n] < ON_REQUEST:
+                listed.append(_new_tuple(Paraphrase, (texts[n], score)))
+            n += 1  # noqa: SIM113 (`enumerate` is slower on lists this short)
+        return listed
 
     def paraphrases_many(
         self, phrases: Iterable[str], k: int | None = 10, lang: str | None = None, **filters: Unpack[Filters]
@@ -254,7 +260,7 @@ class Database:
         ['car', 'creepy']
         """
         lang = self._stores.held(lang)
-        return self._by_language[lang].keys(lang, self._stores.key(prefix, lang))
+        return self._stores.by_language[lang].keys(lang, self._stores.key(prefix, lang))
 
     def suggest(self, phrase: str, k: int = 5, lang: str | None = None) -> list[str]:
         """Up to `k` entries spelt nearly like `phrase`, or that are a part of it. `lang` is as in `paraphrases`.
@@ -263,7 +269,7 @@ class Database:
         ['creepy']
         """
         lang = self._stores.find(phrase, lang).lang
-        return near_keys(self._by_language[lang], lang, self._stores.key(phrase, lang))[:k]
+        return near_keys(self._stores.by_language[lang], lang, self._stores.key(phrase, lang))[:k]
 
 
 def stores_of(db: Database) -> Stores:

@@ -39,7 +39,6 @@ class CorrectedDatabase(Database):
         self.contents = contents
         if contents.added or contents.blocked.pairs or contents.blocked.phrases:
             self._stores = _CorrectedStores(contents)
-            self._by_language = self._stores.by_language
 
     def reopen(self, contents: Contents) -> None:
         """In place, so that whatever holds this database keeps its models. No other thread may be reading."""

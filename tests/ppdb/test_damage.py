@@ -2,11 +2,14 @@
 
 import gzip
 import random
+import zlib
 from pathlib import Path
 
 import pytest
 
 import ppdb
+from ppdb.store import pages
+from ppdb.store.reader import open_store
 from ppdb.store.writer import Contents, Listed, pack, write_store
 
 FORMAT_1 = Path(__file__).parents[1] / "data/format-1.ppdb.gz"
@@ -67,6 +70,34 @@ def test_a_file_without_checksums_cannot_kill_the_reader(tmp_path):
         except ppdb.DatabaseError:
             refusals += 1
     assert refusals > 30
+
+
+def with_matching_crcs(content):
+    count = (len(content) - pages.TAIL) // (4096 + pages.CRC.size)
+    sums = b"".join(pages.CRC.pack(zlib.crc32(content[n * 4096 : (n + 1) * 4096])) for n in range(count))
+    return content[: count * 4096] + sums + content[-pages.TAIL :]
+
+
+def test_damage_that_the_checksums_miss_cannot_kill_the_reader(tmp_path, deep):
+    """Each key is read twice, since only the second lookup in a leaf goes through LMDB."""
+    whole, chance, refusals = deep.read_bytes(), random.Random(0), 0
+    for number in range(150):
+        content = bytearray(whole)
+        # One of a page's offsets, or the header of the node that it leads to.
+        page = chance.randrange(2, len(whole) // 4096 - 1) * 4096
+        at = page + 16 + 2 * chance.randrange(4)
+        if number % 3:
+            at = page + int.from_bytes(whole[at : at + 2], "little") % 4088 + chance.randrange(7)
+        content[at : at + 2] = chance.randbytes(2)
+        (path := tmp_path / f"{number}.ppdb").write_bytes(with_matching_crcs(content))
+        try:
+            store = open_store(path)
+            for phrase in PHRASES * 2:
+                store.get("entries", "en", phrase)
+        except ppdb.DatabaseError:
+            refusals += 1
+        path.unlink()
+    assert 20 < refusals < 150
 
 
 @pytest.mark.parametrize("cut", [1, 40, 500, 4096, -100, -5000])

@@ -1,5 +1,7 @@
 """The default list and the long one, entailment labels and opposites, and final punctuation."""
 
+import random
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -42,6 +44,19 @@ def texts(listed):
 def test_the_cut_shows_what_reaches_its_floor_and_is_within_its_margin(scores, floor, margin):
     scores.sort(reverse=True)
     assert Cut(floor, margin).length(scores) == sum(one >= floor and one >= scores[0] - margin for one in scores)
+
+
+def test_a_lookup_with_no_filters_chooses_as_one_with_them_does(tmp_path):
+    chance, lists = random.Random(0), {}
+    for n in range(200):
+        scores = sorted((chance.randrange(21) / 20 for _ in range(chance.randint(1, 15))), reverse=True)
+        lists[f"{n:03}"] = [Listed(str(m), one, chance.choice([0, 1, tags.ON_REQUEST])) for m, one in enumerate(scores)]
+    for number, meta in enumerate([{}, {"cut": Cut(0.25, 0.4)._asdict()}]):
+        records = [pack(phrase, 1, listed) for phrase, listed in lists.items()]
+        write_store(tmp_path / f"{number}.ppdb", meta, {"en": Contents(records)})
+        db = ppdb.open(tmp_path / f"{number}.ppdb")
+        for k in (0, 1, 3, 10, None):
+            assert db.paraphrases_many(lists, k) == db.paraphrases_many(lists, k, all_registers=False)
 
 
 def test_every_kind_of_lookup_ends_at_the_cut_unless_asked(cut):

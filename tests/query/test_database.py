@@ -34,7 +34,14 @@ def test_a_miss_is_an_empty_list(db, phrase):
 
 
 def test_bad_arguments_raise_our_errors(db):
-    for arguments in ({"phrase": b"car"}, {"k": -1}, {"pos": "gerund"}, {"lang": "de"}, {"lang": "English"}):
+    for arguments in (
+        {"phrase": b"car"},
+        {"k": -1},
+        {"k": 2.5},
+        {"pos": "gerund"},
+        {"lang": "de"},
+        {"lang": "English"},
+    ):
         with pytest.raises(ppdb.Error):
             db.paraphrases(**{"phrase": "car", **arguments})
 
