@@ -3,6 +3,7 @@
 Simplemma gives a word's lemma and a lemma's forms, but doesn't say which form is which. So a form is named by its
 ending, if the language's table in endings/ has it, and else by how it differs from its lemma. Forms of one name can
 stand in for each other. A row has a part of speech, a name, and its endings: `er>é` takes parler to parlé.
+A row that begins with `prefix` has those that make another form of a form, such as its negative.
 """
 
 import unicodedata
@@ -23,6 +24,7 @@ _ANOTHER_WORD = 10
 _MISSPELT = 1e-4
 # A word with this many forms that are named as a verb's is one.
 _FORMS_OF_A_VERB = 6
+_PREFIX = "prefix"
 
 
 class Ending(NamedTuple):
@@ -123,7 +125,7 @@ class Inflected(Language):
 
     def _forms_of_word(self, lemma: str, pos: int) -> dict[str, str]:
         """The table has forms that nobody writes. So a form must be in use, and the commonest one takes a name."""
-        forms = [form for form in libraries.paradigm(self.code, lemma) if form[0].isupper() == lemma[0].isupper()]
+        forms = [form for form in self.paradigm(lemma, pos) if form[0].isupper() == lemma[0].isupper()]
         least = _MISSPELT * self.frequency(lemma)
         named = [(name, form) for name, form in self.named(lemma, forms, pos) if self.is_in_use(form, least)]
         found: dict[str, str] = {}
@@ -133,6 +135,9 @@ class Inflected(Language):
         taken = set(found.values())
         others = (form for form in forms if form not in taken and self.is_in_use(form, least))
         return found | {_difference(lemma, form): form for form in others}
+
+    def paradigm(self, lemma: str, pos: int) -> list[str]:
+        return libraries.paradigm(self.code, lemma)
 
     def is_in_use(self, word: str, least: float = 0.0) -> bool:
         return self.frequency(word) > least or not libraries.frequencies(self.code)
@@ -150,7 +155,8 @@ class Inflected(Language):
         for form in forms:
             if form not in regular:
                 longest = next((names[form[n:]] for n in range(len(form)) if form[n:] in names), ())
-                yield from ((name, form) for name in longest)
+                prefix = next((one for one in self._prefixes if _gains(one, lemma, form)), "")
+                yield from ((prefix + name, form) for name in longest)
 
     def _matching_endings(self, tail: str, pos: int) -> _Endings:
         found = _Endings([one for one in self._endings if one.pos & pos and tail.endswith(one.of_lemma)], {})
@@ -167,8 +173,18 @@ class Inflected(Language):
         return [
             Ending(sum(map(tags.pos_bit, kinds.split())), name, *change.split(">"))
             for kinds, name, changes in wordlists.endings(self.code)
+            if kinds != _PREFIX
             for change in changes.split()
         ]
+
+    @cached_property
+    def _prefixes(self) -> list[str]:
+        return [one for kind, _, listed in wordlists.endings(self.code) if kind == _PREFIX for one in listed.split()]
+
+
+def _gains(prefix: str, lemma: str, form: str) -> bool:
+    """Czech nechá is a form of nechat with no prefix, and nenechá has one."""
+    return form.startswith(prefix + lemma[0] if lemma[0] == prefix[0] else prefix)
 
 
 def _difference(lemma: str, form: str) -> str:
