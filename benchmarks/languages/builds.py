@@ -23,6 +23,7 @@ from ppdb.builders.rank.stages import with_units
 from ppdb.builders.rank.traits import traits_of
 from ppdb.builders.runtime import workspace
 from ppdb.builders.runtime.arrays import Arrays
+from ppdb.builders.runtime.work_folder import temporary
 from ppdb.builders.settings import language_pairs
 from ppdb.lang import language
 from ppdb.own_files import source_files
@@ -38,8 +39,9 @@ def open_space(workers):
 
 def build(space, lang, words, with_freedict, method):
     """The path of a database that answers for these words."""
-    settings, plan = settings_of("default", method), _plan(space, lang, with_freedict)
-    with mock.patch.object(workspace, "code_digest", _digest_before_ranking):
+    settings = settings_of("default", method)
+    with temporary(space.root) as downloads, mock.patch.object(workspace, "code_digest", _digest_before_ranking):
+        plan = _plan(space, lang, with_freedict, downloads)
         edges, alignments = gather_edges(space, plan, settings)
     lexicon = with_units(space, pipeline.pivot(space, [lang], edges, alignments, settings)[lang])
     phrases = _phrases_behind(lexicon, words)
@@ -53,9 +55,10 @@ def build(space, lang, words, with_freedict, method):
     return path
 
 
-def _plan(space, lang, with_freedict):
+def _plan(space, lang, with_freedict, downloads):
     """The default build's, without the corpora and dictionaries that lack the language."""
-    whole = make_plan(space, language_pairs(lang, []), [], ["freedict:"] * with_freedict, ReadOptions(), True)
+    asked = ["freedict:"] if with_freedict else []
+    whole = make_plan(space, language_pairs(lang, []), [], asked, ReadOptions(), True, downloads=downloads)
     archive = starter.Starter(space)
     if lang in _IN_JMDICT:
         own = starter_dictionaries(space, archive, _IN_JMDICT, {"JMdict"})
