@@ -26,7 +26,7 @@ class Pairs(NamedTuple):
 
 
 def candidates(lexicon: Lexicon, phrases: np.ndarray) -> Pairs:
-    owners, others = allowed(lexicon, phrases) if lexicon.analysed else _proposed(lexicon.proposals, phrases)
+    owners, others = allowed(lexicon, phrases) if lexicon.analysed else _proposed(lexicon.proposals, phrases, phrases)
     return Pairs(owners, others, pivoting.evidence(lexicon.graph, owners, others))
 
 
@@ -45,15 +45,16 @@ def breaks_a_rule(lexicon: Lexicon, owners: np.ndarray, others: np.ndarray) -> n
 def proposed(lexicon: Lexicon, phrases: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Every phrase has the candidates of its pooled pivots and its relations. A span has its verbatim pivots' too."""
     assert lexicon.written and lexicon.relations
-    sources = lexicon.proposals, lexicon.written, lexicon.relations
-    found = (_proposed(source, phrases) for source in sources)
+    found = [_proposed(source, phrases, phrases) for source in (lexicon.proposals, lexicon.written)]
+    found.append(_proposed(lexicon.relations, phrases, lexicon.relations["rows"][phrases]))
     codes = np.sort(np.concatenate([owners.astype(np.int64) << 32 | others for owners, others in found]))
     codes = codes[np.diff(codes, prepend=-1) > 0]
     return (codes >> 32).astype(np.int32), codes.astype(np.int32)
 
 
-def _proposed(proposals: Arrays, phrases: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    starts = proposals["starts"][phrases]
-    lengths = proposals["starts"][phrases + 1] - starts
-    rows = np.arange(lengths.sum()) + np.repeat(starts - np.cumsum(lengths) + lengths, lengths)
-    return np.repeat(phrases, lengths), proposals["phrases"][rows]
+def _proposed(proposals: Arrays, phrases: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each phrase's list is in its one of the `rows`."""
+    starts = proposals["starts"][rows]
+    lengths = proposals["starts"][rows + 1] - starts
+    places = np.arange(lengths.sum()) + np.repeat(starts - np.cumsum(lengths) + lengths, lengths)
+    return np.repeat(phrases, lengths), proposals["phrases"][places]

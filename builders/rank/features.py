@@ -11,6 +11,7 @@ from ppdb.builders.rank.differences import differences
 from ppdb.builders.rank.lexicon import Lexicon
 from ppdb.builders.rank.neighbours import AFTER, BEFORE, unlikeness
 from ppdb.builders.rank.relations import relation_features
+from ppdb.builders.rank.small_sets import new_set, slot_of
 from ppdb.builders.runtime.arrays import Arrays
 from ppdb.builders.runtime.ragged import Ragged
 from ppdb.kernels import kernel
@@ -37,7 +38,7 @@ def features(lexicon: Lexicon, pairs: Pairs) -> Features:
         **_features_of_each(lexicon, "candidate", pairs.others),
         **_usage_features(lexicon, pairs),
         **_neighbour_features(lexicon, pairs),
-        **relation_features(lexicon.relations, pairs.phrases, pairs.others),
+        **relation_features(lexicon.graph, lexicon.relations, pairs.phrases, pairs.others),
         **differences(traits.take(pairs.phrases), traits.take(pairs.others)),
         **vector_features(lexicon.vectors, pairs),
     }
@@ -107,22 +108,24 @@ def compare_proposals(lists: Ragged, phrases: np.ndarray, others: np.ndarray, co
 
     A weight is one over the root of a rank. Only the first `compared` of a candidate's list are read.
     """
-    found, weights = np.zeros((3, len(phrases)), np.float32), np.zeros(len(lists.starts), np.float32)
+    found = np.zeros((3, len(phrases)), np.float32)
     by_rank = (1 / np.sqrt(np.arange(1, compared + 1))).astype(np.float32)
+    own, weights = new_set(0), np.zeros(0, np.float32)
     for n in range(len(phrases)):
-        own = lists.values[lists.starts[phrases[n]] : lists.starts[phrases[n] + 1]]
         if n == 0 or phrases[n] != phrases[n - 1]:
-            for rank in range(len(own)):
-                weights[own[rank]] = 1 / np.sqrt(rank + 1)
-        found[0, n] = weights[others[n]]
-        start = lists.starts[others[n]]
+            start, end = lists.starts[phrases[n]], lists.starts[phrases[n] + 1]
+            own = new_set(end - start)
+            weights = np.zeros(len(own), np.float32)
+            for rank in range(end - start):
+                slot = slot_of(own, lists.values[start + rank])
+                own[slot], weights[slot] = lists.values[start + rank], 1 / np.sqrt(rank + 1)
+        found[0, n] = weights[slot_of(own, others[n])]
+        start, common = lists.starts[others[n]], np.float32(0)
         for rank in range(min(lists.starts[others[n] + 1] - start, compared)):
             if lists.values[start + rank] == phrases[n]:
                 found[1, n] = by_rank[rank]
-            found[2, n] += weights[lists.values[start + rank]] * by_rank[rank]
-        if n + 1 == len(phrases) or phrases[n + 1] != phrases[n]:
-            for other in own:
-                weights[other] = 0
+            common += weights[slot_of(own, lists.values[start + rank])] * by_rank[rank]
+        found[2, n] = common
     return found
 
 

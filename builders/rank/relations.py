@@ -14,7 +14,7 @@ from scipy import sparse
 from ppdb.builders.pivot import edges
 from ppdb.builders.pivot.graph import POOLED, RELATIONS, Graph
 from ppdb.builders.pivot.keys import keys_of
-from ppdb.builders.rank.changes import changes
+from ppdb.builders.rank.changes import Changes, changes
 from ppdb.builders.runtime.arrays import Appender, Arrays
 from ppdb.builders.runtime.groups import by_text, places_in_runs
 from ppdb.builders.runtime.hashes import places_of
@@ -22,6 +22,7 @@ from ppdb.builders.runtime.ragged import Ragged, from_strings, from_texts, read_
 from ppdb.builders.runtime.workspace import Stage, Workspace
 from ppdb.kernels import kernel
 from ppdb.lang import language
+from ppdb.network import Features
 
 # Each feature's matrices, for the phrase and for the candidate.
 _FEATURES = {
@@ -47,16 +48,22 @@ _PROPOSED = {"opposites": 5, "indirect": 6, "parents": 2, "children": 3, "simila
 def relate(space: Workspace, lang: str, stage: Stage) -> Stage:
     """Besides the matrices, it saves each phrase's related candidates as `starts` and `phrases`.
 
-    It also saves the keys' UTF-8, and the `changes` between antonyms with their counts, followed by a count of 0.
+    Most phrases have no sense. They share the empty row 0 of all those, and `rows` has each phrase's row.
+
+    It also saves the `changes` between antonyms with their counts, followed by a count of 0.
     """
 
     def work(folder: Path) -> None:
         graph = Graph(stage.folder)
         links = _links(graph, lang)
-        concepts = links[edges.MEANS][: len(graph)]
-        senses = _with_itself(concepts, links)
         similar = _either_way(links[edges.SIMILAR])
         opposite = _either_way(links[edges.OPPOSITE])
+        concepts = links[edges.MEANS][: len(graph)]
+        senses = _with_itself(concepts, links)
+        related = np.flatnonzero(np.diff(senses.indptr))
+        concepts, senses = (_after_an_empty_row(matrix[related]) for matrix in (concepts, senses))
+        rows = np.zeros(len(graph), np.int32)
+        rows[related] = np.arange(1, len(related) + 1)
         matrices = {
             "senses": senses,
             "parents": senses @ links[edges.BROADER],
@@ -74,13 +81,12 @@ def relate(space: Workspace, lang: str, stage: Stage) -> Stage:
                 files.add(**{f"{name}_{part}": array for part, array in (parts | {"weights": matrix.data}).items()})
             # A cross-reference between two words is as often to a contrast as to a synonym, so it proposes nothing.
             proposing = matrices | {"children": senses @ links[edges.BROADER].T, "similar": concepts @ similar}
-            proposed = _proposals(graph, proposing)
-            files.add(starts=proposed.starts, phrases=proposed.values)
-            keys = from_texts(graph.table("phrases")["key"])
+            proposed = _proposals(graph, related, proposing)
+            files.add(rows=rows, starts=proposed.starts, phrases=proposed.values)
             antonyms = opposite[: len(graph), : len(graph)].tocoo()
-            opposed = np.concatenate([changes(keys, antonyms.row, antonyms.col).hashes, _changes_of_contrasts(lang)])
-            hashes, counts = np.unique(opposed, return_counts=True)
-            files.add(key_bytes=keys.values, key_starts=keys.starts, changes=hashes, change_counts=np.append(counts, 0))
+            opposed = [_changes(graph, antonyms.row, antonyms.col).hashes, _changes_of_contrasts(lang)]
+            hashes, counts = np.unique(np.concatenate(opposed), return_counts=True)
+            files.add(changes=hashes, change_counts=np.append(counts, 0))
 
     return space.stage(f"relations {lang}", stage.id, work)
 
@@ -101,6 +107,16 @@ def _links(graph: Graph, lang: str) -> dict[int, sparse.csr_array]:
         sums = sparse.csr_array((table["weight"].to_numpy()[rows], (firsts[rows], seconds[rows])), (size, size))
         found[kind] = (sums.minimum(edges.UNIT) / edges.UNIT).astype(np.float32)
     return found
+
+
+def _after_an_empty_row(matrix: sparse.csr_array) -> sparse.csr_array:
+    starts = np.insert(matrix.indptr, 0, 0)
+    return sparse.csr_array((matrix.data, matrix.indices, starts), (matrix.shape[0] + 1, matrix.shape[1]))
+
+
+def _changes(graph: Graph, firsts: np.ndarray, seconds: np.ndarray) -> Changes:
+    distinct, places = np.unique(np.concatenate([firsts, seconds]), return_inverse=True)
+    return changes(from_texts(graph.texts("phrases", "key", distinct)), *np.split(places.astype(np.int32), 2))
 
 
 def _changes_of_contrasts(lang: str) -> np.ndarray:
@@ -134,9 +150,10 @@ def _ancestors(parents: sparse.csr_array, broader: sparse.csr_array) -> sparse.c
     return sum(levels[1:], levels[0])
 
 
-def _proposals(graph: Graph, matrices: dict[str, sparse.csr_array]) -> Ragged:
-    """The strongest of each relation, where a well attested candidate counts for more."""
-    attested = np.log1p(graph["totals"][:, POOLED]) * (graph["tags"] & edges.UNLISTED == 0)
+def _proposals(graph: Graph, related: np.ndarray, matrices: dict[str, sparse.csr_array]) -> Ragged:
+    """The strongest of each relation, where a well attested candidate counts for more. `related` have the rows."""
+    is_listed = graph["tags"][related] & edges.UNLISTED == 0
+    attested = np.insert(np.log1p(graph["totals"][related, POOLED]) * is_listed, 0, 0)
     members = (sparse.diags_array(attested) @ matrices["senses"]).T.tocsr()
     codes = []
     for name, most in _PROPOSED.items():
@@ -146,17 +163,19 @@ def _proposals(graph: Graph, matrices: dict[str, sparse.csr_array]) -> Ragged:
         best = order[places_in_runs(paths.row[order]) < most]
         codes.append(paths.row[best].astype(np.int64) << 32 | paths.col[best])
     pairs = np.unique(np.concatenate(codes))
-    return Ragged(pairs.astype(np.int32), starts_of(np.bincount(pairs >> 32, minlength=len(graph))))
+    lengths = np.bincount(pairs >> 32, minlength=len(attested))
+    return Ragged(related[pairs.astype(np.int32) - 1].astype(np.int32), starts_of(lengths))
 
 
-def relation_features(relations: Arrays, phrases: np.ndarray, others: np.ndarray) -> dict[str, np.ndarray]:
-    starts = relations["senses_starts"]
-    has_senses = starts[phrases + 1] > starts[phrases], starts[others + 1] > starts[others]
-    rows = np.flatnonzero(has_senses[0] & has_senses[1])
+def relation_features(graph: Graph, relations: Arrays, phrases: np.ndarray, others: np.ndarray) -> Features:
+    firsts, seconds = relations["rows"][phrases], relations["rows"][others]
+    has_senses = firsts > 0, seconds > 0
+    both = np.flatnonzero(has_senses[0] & has_senses[1])
+    firsts, seconds = firsts[both], seconds[both]
 
     def overlap(first: str, second: str) -> np.ndarray:
         values = np.zeros(len(phrases), np.float32)
-        values[rows] = overlaps(*_matrix(relations, first), phrases[rows], *_matrix(relations, second), others[rows])
+        values[both] = overlaps(*_matrix(relations, first), firsts, *_matrix(relations, second), seconds)
         return values
 
     # A weight is the product of two senses' own, so it is mostly small.
@@ -167,7 +186,7 @@ def relation_features(relations: Arrays, phrases: np.ndarray, others: np.ndarray
         "candidate has concepts": has_senses[1],
         "same field": overlap("fields", "fields"),
     }
-    spelt = changes(Ragged(relations["key_bytes"], relations["key_starts"]), phrases, others)
+    spelt = _changes(graph, phrases, others)
     antonyms = relations["change_counts"][places_of(spelt.hashes, relations["changes"])]
     return found | {
         "shared start": np.minimum(spelt.shared_start, _LONGEST_SHARED),

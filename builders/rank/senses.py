@@ -11,6 +11,7 @@ import numpy as np
 from ppdb.builders.pivot.edges import VERBATIM
 from ppdb.builders.pivot.graph import POOLED, Weights
 from ppdb.builders.rank.lexicon import Lexicon
+from ppdb.builders.rank.small_sets import new_set, slot_of
 from ppdb.builders.runtime.ragged import Ragged
 from ppdb.kernels import kernel
 
@@ -44,13 +45,13 @@ def _sense_numbers(
     proposed: Ragged,
     grouping: Grouping,
 ) -> np.ndarray:
-    numbers, scratch = np.zeros(len(phrases), np.int32), np.zeros(len(rows.starts), np.int32)
+    numbers = np.zeros(len(phrases), np.int32)
     for start, end in zip(lists.starts[:-1], lists.starts[1:]):
         phrase, listed = phrases[start], lists.values[start:end]
         if len(listed) == 1:
             continue
         likeness = _through_pivots(phrase, listed, rows, weights, pivot_totals)
-        by_candidates = _by_candidates(phrase, listed, proposed, scratch)
+        by_candidates = _by_candidates(phrase, listed, proposed)
         for i in range(len(listed)):
             for j in range(len(listed)):
                 likeness[i, j] += grouping.own_share * (by_candidates[i, j] - likeness[i, j])
@@ -106,16 +107,17 @@ def _first_from(ordered: np.ndarray, low: int, high: int, value: int) -> int:
 
 
 @kernel
-def _by_candidates(phrase: int, listed: np.ndarray, proposed: Ragged, latest: np.ndarray) -> np.ndarray:
+def _by_candidates(phrase: int, listed: np.ndarray, proposed: Ragged) -> np.ndarray:
     """The cosine of two paraphrases' own candidates, each weighted by one over the root of its rank.
 
     A paraphrase counts as its own best candidate. The phrase, which all of them have, doesn't count. The mentions of a
-    candidate are chained from `latest`, which is all zeros before and after.
+    candidate are chained from its `latest`.
     """
     size = 1
     for one in listed:
         size += 1 + proposed.starts[one + 1] - proposed.starts[one]
-    candidates, owners, earlier = np.zeros(size, np.int32), np.zeros(size, np.int32), np.zeros(size, np.int32)
+    candidates, owners, earlier = new_set(size), np.zeros(size, np.int32), np.zeros(size, np.int32)
+    latest = np.zeros(len(candidates), np.int32)
     weights, products, mention = np.zeros(size), np.zeros((len(listed), len(listed))), 0
     for owner, one in enumerate(listed):
         for rank in range(proposed.starts[one + 1] - proposed.starts[one] + 1):
@@ -123,14 +125,13 @@ def _by_candidates(phrase: int, listed: np.ndarray, proposed: Ragged, latest: np
             if candidate == phrase:
                 continue
             mention += 1
-            candidates[mention], owners[mention], weights[mention] = candidate, owner, 1 / np.sqrt(max(rank, 1))
-            earlier[mention], latest[candidate] = latest[candidate], mention
+            slot = slot_of(candidates, candidate)
+            candidates[slot], owners[mention], weights[mention] = candidate, owner, 1 / np.sqrt(max(rank, 1))
+            earlier[mention], latest[slot] = latest[slot], mention
             other = mention
             while other:
                 products[owner, owners[other]] += weights[mention] * weights[other]
                 other = earlier[other]
-    for candidate in candidates:
-        latest[candidate] = 0
     likeness = np.zeros_like(products)
     for i in range(len(listed)):
         for j in range(i):
