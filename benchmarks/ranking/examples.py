@@ -8,18 +8,20 @@ import numpy as np
 
 from benchmarks.data import GOLD, PHRASE_GOLD, training_rows
 from benchmarks.lexicons import KEEP, pivoted, settings_of, workspace
-from benchmarks.network import Lists, matrix
+from benchmarks.network import Lists, matrix, rows_of
 from benchmarks.ranking import held_out
 from benchmarks.ranking.labels import Label, labelled_rows, numbers_of, read_labels
 from ppdb.builders.rank import entries, lists, vectors
 from ppdb.builders.rank.candidates import candidates
-from ppdb.builders.rank.features import features, vector_features
+from ppdb.builders.rank.features import features, first_features, further_features, vector_features
 from ppdb.builders.rank.form_scores import form_features
-from ppdb.builders.rank.scoring import RANKER
-from ppdb.builders.rank.selection import final_lists
+from ppdb.builders.rank.scoring import RANKER, with_scores
+from ppdb.builders.rank.screening import DROPPED, FATES, SHOWN, STORED, screen_features
+from ppdb.builders.rank.selection import CUT, TOP, final_lists, selected
 from ppdb.builders.rank.stages import with_units
 from ppdb.builders.rank.units import may_be_fragments, unit_features
 from ppdb.builders.runtime.arrays import Arrays
+from ppdb.builders.runtime.groups import places_in_runs
 from ppdb.lang import key, language
 from ppdb.network import Features
 
@@ -27,6 +29,8 @@ WORDS, PHRASES, SENTENCES = range(3)
 _FOLDS = 3
 # The Zipf frequency from which a loanword is in common use: three in a million words.
 _USED_LOANWORD = 3.5
+# How many phrases of each lexicon the screen sees. Most pairs are dropped, and it sees only a share of those.
+_SCREENED_LABELLED, _SCREENED_AT_RANDOM, _SHARE_OF_DROPPED = 200, 2000, 0.3
 
 
 class Examples(NamedTuple):
@@ -42,6 +46,20 @@ class Examples(NamedTuple):
     def folds(self):
         """All the pairs of a phrase are in one fold."""
         return np.array([crc32((one.lemma or one.phrase).encode()) % _FOLDS for one in self.labels])
+
+
+class Fates(NamedTuple):
+    """The screen's examples. A target is a place in `FATES`."""
+
+    features: Features
+    targets: np.ndarray
+    phrases: np.ndarray
+
+    @classmethod
+    def joined(cls, parts):
+        found, targets, phrases = zip(*parts)
+        columns = {name: np.concatenate([one[name] for one in found]) for name in found[0]}
+        return cls(columns, np.concatenate(targets), np.concatenate(phrases))
 
 
 def joined(parts):
@@ -132,6 +150,39 @@ def _gold_lists(lexicon, phrases, rows):
     is_first = np.diff(pairs.phrases[kept], prepend=-1) > 0
     for every in (with_vectors, with_vectors | vector_features(None, pairs)):
         yield Lists(matrix(every)[kept], is_right[kept], is_first)
+
+
+def screen_examples():
+    """Some phrases of each build: those with labels, which are common ones, and others at random."""
+    parts, chance = [], np.random.default_rng(0)
+    for build, lexicon, labels in _by_lexicon("pairs"):
+        labelled = _known(lexicon, [one.keys[0] for one in labels])
+        lexicon = scorable(build, lexicon, labelled)
+        for one in (lexicon, lexicon._replace(vectors=None)):
+            parts.append(fates(one, chance.permutation(labelled)[:_SCREENED_LABELLED], chance))
+    return Fates.joined(parts)
+
+
+def fates(lexicon, common, chance):
+    """What becomes, with no screen, of the candidates of the `common` phrases and of some others."""
+    phrases = np.union1d(common, chance.integers(len(lexicon.graph), size=_SCREENED_AT_RANDOM)).astype(np.int32)
+    pairs = candidates(lexicon, phrases)
+    first = first_features(lexicon, pairs)
+    scored = with_scores(lexicon, pairs, first | further_features(lexicon, pairs))
+    listed, opposites = (one.scored for one in selected(lexicon, scored, RANKER, KEEP))
+    ranks = places_in_runs(listed.pairs.phrases)
+    best = listed.scores[np.arange(len(ranks)) - ranks]
+    is_shown = (ranks < TOP) & (listed.scores >= np.maximum(CUT.floor, best - CUT.margin))
+
+    targets = np.full(len(pairs.phrases), FATES.index(DROPPED))
+    for some, fate in ((opposites, STORED), (listed, STORED), (listed.take(np.flatnonzero(is_shown)), SHOWN)):
+        targets[np.isin(_codes(pairs), _codes(some.pairs))] = FATES.index(fate)
+    rows = (targets != FATES.index(DROPPED)) | (chance.random(len(targets)) < _SHARE_OF_DROPPED)
+    return Fates(rows_of(screen_features(lexicon, pairs, first), rows), targets[rows], pairs.phrases[rows])
+
+
+def _codes(pairs):
+    return pairs.phrases.astype(np.int64) << 32 | pairs.others
 
 
 def inflected_lists(lexicon, lemmas):

@@ -1,8 +1,8 @@
-"""Fit the ranker's three models on the training labels, each on the results of those before it.
+"""Fit the ranker's models, each on the results of those before it. All but the screen learn from the training labels.
 
-python -m benchmarks.ranking.fit [units] [pairs] [forms]
+python -m benchmarks.ranking.fit [units] [pairs] [screen] [forms]
 
-Each threshold is chosen on cross-validated probabilities, which the printed figures are of too.
+Each threshold is chosen on probabilities for rows that the model was not fitted on, which the printed figures are of too.
 """
 
 import sys
@@ -16,7 +16,7 @@ from benchmarks.network import Recipe
 from benchmarks.ranking import examples
 from benchmarks.ranking.sheets import GOOD, LABELS, LETTERS
 from benchmarks.report import row, table
-from ppdb.builders.rank import models
+from ppdb.builders.rank import models, screening
 from ppdb.builders.rank.scoring import MISFIT
 from ppdb.builders.rank.units import UNIT
 
@@ -25,6 +25,7 @@ CLASSES = [LABELS.get(letter, MISFIT) for letter in LETTERS]
 RECIPES = {
     models.UNITS: Recipe(units=48, epochs=40, input_dropout=0.1),
     models.PAIRS: Recipe(units=64, epochs=12, weight_decay=0.1, dropout=0.1, list_weight=0.08),
+    models.SCREEN: Recipe(units=24, epochs=10, weight_decay=0.05, input_dropout=0.0, dropout=0.0),
     models.FORMS: Recipe(units=24, epochs=60, input_dropout=0.0, dropout=0.1),
 }
 # The share of the units that may be taken for fragments before their candidates are scored.
@@ -35,6 +36,10 @@ _UNFILTERED_ROUNDS = ("1", "2", "3", "14")
 _LABELS_RIGHT = 0.78
 _THRESHOLDS = np.arange(50, 100) / 100
 _LEAST_LABELLED = 30
+# The screen's recall of the pairs in a default top 10, and of the other pairs that are stored.
+_SHOWN_KEPT, _STORED_KEPT = 0.999, 0.98
+# One phrase in this many is kept out of its fit, to choose its thresholds.
+_HELD_OUT_OF = 4
 
 
 def lowest_threshold(probabilities, is_right, precision):
@@ -80,6 +85,22 @@ def pairs():
     network.write(FOLDER / f"{models.PAIRS}.tsv", model)
 
 
+def screen(found=None):
+    found = found or examples.screen_examples()
+    is_held_out, classes = found.phrases % _HELD_OUT_OF == 0, screening.FATES
+    fitted = network.rows_of(found.features, ~is_held_out)
+    model = network.fit(fitted, found.targets[~is_held_out], classes, RECIPES[models.SCREEN])
+    shown, stored = screening.chances(model.predict(network.rows_of(found.features, is_held_out)))
+    fates = np.array(classes)[found.targets[is_held_out]]
+    model.thresholds[0] = np.quantile(shown[fates == screening.SHOWN], 1 - _SHOWN_KEPT)
+    model.thresholds[1] = np.quantile(stored[fates == screening.STORED], 1 - _STORED_KEPT)
+    passes = (shown >= model.thresholds[0]) | (stored >= model.thresholds[1])
+    table("with no screen", "pairs", "pass the screen")
+    for fate in classes:
+        row(fate, int(np.sum(fates == fate)), f"{passes[fates == fate].mean():.1%}")
+    network.write(FOLDER / f"{models.SCREEN}.tsv", model)
+
+
 def forms():
     found = examples.form_examples()
     model, _ = _fitted(models.FORMS, found, np.where(found.column("label") == GOOD, 0, 1), ["good", "bad"])
@@ -87,7 +108,7 @@ def forms():
 
 
 def main(*names):
-    for step in (units, pairs, forms):
+    for step in (units, pairs, screen, forms):
         if step.__name__ in names or not names:
             step()
 

@@ -47,7 +47,7 @@ class Evidence(NamedTuple):
     pivots: np.ndarray
 
     def take(self, rows: np.ndarray) -> "Evidence":
-        return Evidence(*(column[rows] for column in self))
+        return Evidence(*(column.take(rows, 0) for column in self))
 
 
 def shards(graph: Graph) -> list[range]:

@@ -1,5 +1,6 @@
 """The pairs that are scored: what pivots and dictionaries propose, less what a rule rejects."""
 
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,8 @@ from ppdb.builders.runtime.arrays import Arrays
 
 # How many candidates the pivots propose for a phrase. Their probabilities are divided by frequency^DAMPING.
 PROPOSED, DAMPING = 60, 0.2
+# The features of this many pairs stay in the processor's cache.
+_SLICE_PAIRS = 8192
 
 
 class Pairs(NamedTuple):
@@ -24,10 +27,23 @@ class Pairs(NamedTuple):
     def take(self, rows: np.ndarray) -> "Pairs":
         return Pairs(self.phrases[rows], self.others[rows], self.found.take(rows))
 
+    @classmethod
+    def joined(cls, parts: Sequence["Pairs"]) -> "Pairs":
+        phrases, others, found = zip(*parts)
+        return cls(np.concatenate(phrases), np.concatenate(others), Evidence(*map(np.concatenate, zip(*found))))
+
 
 def candidates(lexicon: Lexicon, phrases: np.ndarray) -> Pairs:
     owners, others = allowed(lexicon, phrases) if lexicon.analysed else _proposed(lexicon.proposals, phrases, phrases)
     return Pairs(owners, others, pivoting.evidence(lexicon.graph, owners, others))
+
+
+def in_slices(lexicon: Lexicon, phrases: np.ndarray) -> Iterator[Pairs]:
+    """The `allowed` pairs, about `_SLICE_PAIRS` at a time, and all of a phrase's at once. There is always a slice."""
+    owners, others = allowed(lexicon, phrases)
+    cuts = np.unique(np.searchsorted(owners, owners[_SLICE_PAIRS::_SLICE_PAIRS]))
+    for some, their_others in zip(np.split(owners, cuts), np.split(others, cuts)):
+        yield Pairs(some, their_others, pivoting.evidence(lexicon.graph, some, their_others))
 
 
 def allowed(lexicon: Lexicon, phrases: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

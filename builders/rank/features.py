@@ -25,22 +25,33 @@ _COMPARED = 20
 
 def features(lexicon: Lexicon, pairs: Pairs) -> Features:
     """The same names for every build. What a build or a language lacks is 0."""
-    assert lexicon.relations and lexicon.written
+    return first_features(lexicon, pairs) | further_features(lexicon, pairs)
+
+
+def first_features(lexicon: Lexicon, pairs: Pairs) -> Features:
+    """Those that are cheap, or need all of a phrase's candidates."""
     traits = lexicon.traits
     return {
         "unspaced": np.full(len(pairs.phrases), not language(lexicon.lang).space),
         "has a corpus": np.full(len(pairs.phrases), lexicon.graph.has_corpus),
         **_pivot_features(lexicon, pairs),
+        **_features_of_each(lexicon, "phrase", pairs.phrases),
+        **_features_of_each(lexicon, "candidate", pairs.others),
+        **differences(traits.take(pairs.phrases), traits.take(pairs.others)),
+        **vector_features(lexicon.vectors, pairs),
+    }
+
+
+def further_features(lexicon: Lexicon, pairs: Pairs) -> Features:
+    """None depends on which other pairs are given."""
+    assert lexicon.relations and lexicon.written
+    return {
         **_proposal_features("pooled", lexicon.proposals, pairs),
         **_proposal_features("verbatim", lexicon.written, pairs),
         **_bare_word_features(lexicon, pairs),
-        **_features_of_each(lexicon, "phrase", pairs.phrases),
-        **_features_of_each(lexicon, "candidate", pairs.others),
         **_usage_features(lexicon, pairs),
         **_neighbour_features(lexicon, pairs),
         **relation_features(lexicon.graph, lexicon.relations, pairs.phrases, pairs.others),
-        **differences(traits.take(pairs.phrases), traits.take(pairs.others)),
-        **vector_features(lexicon.vectors, pairs),
     }
 
 
@@ -149,7 +160,7 @@ def _bare_word_features(lexicon: Lexicon, pairs: Pairs) -> Features:
 
 
 def _features_of_each(lexicon: Lexicon, side: str, phrases: np.ndarray) -> Features:
-    assert lexicon.neighbours and lexicon.units
+    assert lexicon.neighbours and lexicon.relations and lexicon.units
     graph = lexicon.graph
     counts, given = np.log1p(graph["totals"].take(phrases, 0)).T, graph["tags"][phrases]
     found = {f"{name} count": counts[channel] for name, channel in graph.channels.items()}
@@ -160,6 +171,7 @@ def _features_of_each(lexicon: Lexicon, side: str, phrases: np.ndarray) -> Featu
         "is marked": given & tags.ANY_REGISTER > 0,
         "is only a reading": given & edges.UNLISTED > 0,
         "is a unit": lexicon.units["probabilities"][phrases],
+        "has concepts": lexicon.relations["rows"][phrases] > 0,
     }
     return {f"{side} {name}": values for name, values in found.items()}
 

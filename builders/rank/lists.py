@@ -27,8 +27,8 @@ from ppdb.tags import VERBAL_NOUN
 _IN_USE = 3
 # With no corpus, a word is counted as in a general one of this many words, which is the size of the starter's.
 _NOMINAL_WORDS = 2_000_000
-# The features of this many phrases' candidates are held at once.
-_SLICE_PHRASES = 500
+# This many phrases' lists are held at once.
+_SLICE_PHRASES = 2500
 # About how many paraphrases there are for each phrase, with those of its forms.
 _ROWS_OF_A_PHRASE = 15
 

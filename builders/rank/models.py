@@ -7,6 +7,8 @@ from ppdb.network import Features, Network, probabilities, read_network
 
 # Whether a phrase is a unit; how a candidate relates to its phrase; whether a pair stays good when it is inflected.
 UNITS, PAIRS, FORMS = "units", "pairs", "forms"
+# Whether a pair is worth showing to PAIRS.
+SCREEN = "screen"
 _BATCH = 128
 
 

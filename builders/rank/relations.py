@@ -169,8 +169,8 @@ def _proposals(graph: Graph, related: np.ndarray, matrices: dict[str, sparse.csr
 
 def relation_features(graph: Graph, relations: Arrays, phrases: np.ndarray, others: np.ndarray) -> Features:
     firsts, seconds = relations["rows"][phrases], relations["rows"][others]
-    has_senses = firsts > 0, seconds > 0
-    both = np.flatnonzero(has_senses[0] & has_senses[1])
+    have_senses = (firsts > 0) & (seconds > 0)
+    both = np.flatnonzero(have_senses)
     firsts, seconds = firsts[both], seconds[both]
 
     def overlap(first: str, second: str) -> np.ndarray:
@@ -181,9 +181,7 @@ def relation_features(graph: Graph, relations: Arrays, phrases: np.ndarray, othe
     # A weight is the product of two senses' own, so it is mostly small.
     found = {name: np.log10(1 + 100 * overlap(*matrices)) for name, matrices in _FEATURES.items()}
     found |= {
-        "unrelated concepts": has_senses[0] & has_senses[1] & (sum(found.values()) == 0),
-        "phrase has concepts": has_senses[0],
-        "candidate has concepts": has_senses[1],
+        "unrelated concepts": have_senses & (sum(found.values()) == 0),
         "same field": overlap("fields", "fields"),
     }
     spelt = _changes(graph, phrases, others)

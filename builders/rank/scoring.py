@@ -7,10 +7,11 @@ import numpy as np
 from ppdb import tags
 from ppdb.builders.pivot import edges, pivoting
 from ppdb.builders.pivot.graph import POOLED
-from ppdb.builders.rank import models, rules
-from ppdb.builders.rank.candidates import Pairs, candidates
-from ppdb.builders.rank.features import features
+from ppdb.builders.rank import models, rules, screening
+from ppdb.builders.rank.candidates import Pairs, candidates, in_slices
+from ppdb.builders.rank.features import first_features, further_features
 from ppdb.builders.rank.lexicon import Lexicon
+from ppdb.network import Features
 
 # How a pair is scored. UNRANKED, the benchmarks' baseline, is the pooled p(e2 | e1) with no inflected entries.
 RANKER, PRODUCT, UNRANKED = "ranker", "product", "unranked"
@@ -41,12 +42,24 @@ def by_probabilities(lexicon: Lexicon, phrases: np.ndarray, scoring: str) -> Sco
 
 
 def by_ranker(lexicon: Lexicon, phrases: np.ndarray) -> Scored:
+    """The candidates that pass the screen, with their scores."""
+    passed, first = [], []
+    for pairs in in_slices(lexicon, phrases):
+        found = first_features(lexicon, pairs)
+        rows = screening.passing(lexicon, pairs, found)
+        passed.append(pairs.take(rows))
+        first.append({name: values.take(rows) for name, values in found.items()})
+    pairs = Pairs.joined(passed)
+    found = {name: np.concatenate([some[name] for some in first]) for name in first[0]}
+    return with_scores(lexicon, pairs, found | further_features(lexicon, pairs))
+
+
+def with_scores(lexicon: Lexicon, pairs: Pairs, found: Features) -> Scored:
     """The probability that a pair is good; or, for one that is labelled an opposite, that it is one.
 
     A pair that may be an opposite, but not surely enough for the label, has a score of 0, and so is in no list.
     """
-    pairs, model = candidates(lexicon, phrases), models.model(models.PAIRS)
-    found = features(lexicon, pairs)
+    model = models.model(models.PAIRS)
     probabilities = models.predict(model, found)
     likeliest = probabilities.argmax(1)
     is_sure = probabilities.max(1) >= model.thresholds[likeliest]

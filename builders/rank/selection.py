@@ -18,7 +18,7 @@ CUT = Cut(floor=0.3, margin=0.4)
 # The long list ends where the score falls below both this floor and this share of its best score.
 FLOOR, _SHARE_OF_BEST = 0.1, 0.3
 # Past its top ten it has a higher floor, which saves a tenth of the file.
-_TOP, _TAIL_FLOOR = 10, 0.2
+TOP, _TAIL_FLOOR = 10, 0.2
 # A span that no dictionary has may have no paraphrase at all, so it has a floor of its own, and so has a sentence.
 _SPAN_FLOOR, _SENTENCE_FLOOR = 0.1, 0.65
 # The least product of a phrase's odds of being a unit and its best answer's odds of being good.
@@ -44,6 +44,10 @@ class Lists(NamedTuple):
 def final_lists(lexicon: Lexicon, phrases: np.ndarray, scoring: str, keep: int) -> tuple[Lists, Lists]:
     """Some phrases' paraphrases, and their opposites."""
     scored = by_ranker(lexicon, phrases) if scoring == RANKER else by_probabilities(lexicon, phrases, scoring)
+    return selected(lexicon, scored, scoring, keep)
+
+
+def selected(lexicon: Lexicon, scored: Scored, scoring: str, keep: int) -> tuple[Lists, Lists]:
     is_opposite = scored.labels == tags.EXCLUSION
     opposites = _described(lexicon, _first(scored, _in_order(lexicon, scored, is_opposite), OPPOSITES))
     order = _in_order(lexicon, scored, ~is_opposite & (scored.scores > 0))
@@ -83,7 +87,7 @@ def _is_worthwhile(lexicon: Lexicon, scored: Scored, order: np.ndarray) -> np.nd
 
 
 def is_in_the_tail(ranks: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    return (ranks >= _TOP) & (scores < _TAIL_FLOOR)
+    return (ranks >= TOP) & (scores < _TAIL_FLOOR)
 
 
 def _deserves_an_entry(lexicon: Lexicon, phrases: np.ndarray, best: np.ndarray) -> np.ndarray:
