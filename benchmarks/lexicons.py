@@ -105,7 +105,7 @@ def settings_of(name: str, method: str = "best") -> Settings:
 
 
 def pivoted(space: Workspace, name: str, settings: Settings, languages: Sequence[str] = ()) -> dict[str, Lexicon]:
-    """A build as far as its candidates, which no fitted model has a part in."""
+    """A build as far as no fitted model has a part in it."""
     edges, alignments = gather_edges(space, plan(space, name), settings)
     return pipeline.pivot(space, languages or BUILDS[name].languages, edges, alignments, settings)
 

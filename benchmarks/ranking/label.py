@@ -18,6 +18,7 @@ import click
 import numpy as np
 
 from benchmarks.judging import read_rows, write_rows
+from benchmarks.lexicons import workspace
 from benchmarks.ranking import draws, examples, held_out
 from benchmarks.ranking.examples import PHRASES, SENTENCES, WORDS, kinds_of
 from benchmarks.ranking.labels import Label, add_labels, numbers_of, read_labels, shown_texts
@@ -28,6 +29,7 @@ from ppdb.builders.pivot.graph import POOLED
 from ppdb.builders.rank import candidates, models
 from ppdb.builders.rank.candidates import Pairs
 from ppdb.builders.rank.features import features
+from ppdb.builders.rank.stages import with_proposals
 from ppdb.builders.runtime.groups import places_in_runs
 from ppdb.lang import language
 
@@ -80,7 +82,7 @@ def drawn_phrases(lexicon, kind, chance):
 
 
 def all_proposed(lexicon, phrases):
-    owners, others = candidates.proposed(lexicon, phrases)
+    owners, others = candidates.proposed(with_proposals(workspace(), lexicon), phrases)
     return Pairs(owners, others, pivoting.evidence(lexicon.graph, owners, others))
 
 

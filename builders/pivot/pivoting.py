@@ -55,18 +55,26 @@ def shards(graph: Graph) -> list[range]:
 
 
 def propose(
-    space: Workspace, lang: str, stage: Stage, limit: int, damping: float, traits: Stage | None = None
+    space: Workspace,
+    lang: str,
+    stage: Stage | Graph,
+    limit: int,
+    damping: float,
+    traits: Arrays | None = None,
+    units: Arrays | None = None,
 ) -> Stage:
     """Each phrase's best `limit` candidates, by p(e2 | e1) over the candidate's total to the power `damping`.
 
-    Given the phrases' `traits`, the verbatim pivots propose instead of the pooled ones, and for the spans alone.
+    Given the phrases' `traits`, the verbatim pivots propose instead of the pooled ones, and for the spans alone. Given
+    the `units`, a fragment gets no candidates.
     """
     label, column = (f"pivot phrases {lang}", VERBATIM) if traits else (f"pivot {lang}", POOLED)
 
     def work(folder: Path) -> None:
         graph, scratch = Graph(stage.folder), folder / "scratch"
         totals = graph["totals"][:, column].astype(float)
-        is_wanted = (totals > 0) & (Arrays(traits.folder)["traits"]["is_span"] if traits else True)
+        is_wanted = (totals > 0) & (traits["traits"]["is_span"] if traits else True)
+        is_wanted &= units["is_unit"] if units else True
         scratch.mkdir(exist_ok=True)
         with Appender(scratch) as files:
             files.add(is_wanted=is_wanted, damped=np.maximum(totals, 1 / edges.UNIT) ** -damping)
@@ -74,7 +82,7 @@ def propose(
         make_and_join(space, "pivot", _propose_shard, folder, calls, threads=True)
         space.discard(scratch)
 
-    return space.stage(label, (stage.id, limit, damping), work)
+    return space.stage(label, (stage.folder.name, limit, damping, units and units.folder.name), work)
 
 
 def _propose_shard(output: Path, graph: Graph, scratch: Path, rows: range, limit: int, column: int) -> None:

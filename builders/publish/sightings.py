@@ -68,7 +68,9 @@ def find(shard: Shard, ranked: dict[int, np.ndarray]) -> Iterator[pa.Table]:
     trimmed, _ = tight_spans(sides, tokens, read_ragged(shard.links, "links")[0])
     written = None
     if shard.recurring:
-        written = verbatim.recurring_only(verbatim.read_shard(shard.tokens, shard.links, shard.rules), shard.recurring)
+        written = verbatim.read_shard(shard.tokens, shard.links, shard.rules)
+        is_short = np.logical_or(*sentences.is_short)[written.spans.sentences]
+        written = verbatim.recurring_only(written._replace(spans=written.spans.where(is_short)), shard.recurring)
     for n, hashes in ranked.items():
         found = list(_trimmed_sightings(sides, tokens, n, trimmed.where(sentences.is_short[n][trimmed.sentences])))
         if written:

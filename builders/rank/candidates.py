@@ -34,6 +34,7 @@ class Pairs(NamedTuple):
 
 
 def candidates(lexicon: Lexicon, phrases: np.ndarray) -> Pairs:
+    assert lexicon.proposals
     owners, others = allowed(lexicon, phrases) if lexicon.analysed else _proposed(lexicon.proposals, phrases, phrases)
     return Pairs(owners, others, pivoting.evidence(lexicon.graph, owners, others))
 
@@ -60,7 +61,7 @@ def breaks_a_rule(lexicon: Lexicon, owners: np.ndarray, others: np.ndarray) -> n
 
 def proposed(lexicon: Lexicon, phrases: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Every phrase has the candidates of its pooled pivots and its relations. A span has its verbatim pivots' too."""
-    assert lexicon.written and lexicon.relations
+    assert lexicon.proposals and lexicon.written and lexicon.relations
     found = [_proposed(source, phrases, phrases) for source in (lexicon.proposals, lexicon.written)]
     found.append(_proposed(lexicon.relations, phrases, lexicon.relations["rows"][phrases]))
     codes = np.sort(np.concatenate([owners.astype(np.int64) << 32 | others for owners, others in found]))

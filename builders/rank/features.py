@@ -44,7 +44,7 @@ def first_features(lexicon: Lexicon, pairs: Pairs) -> Features:
 
 def further_features(lexicon: Lexicon, pairs: Pairs) -> Features:
     """None depends on which other pairs are given."""
-    assert lexicon.relations and lexicon.written
+    assert lexicon.proposals and lexicon.written and lexicon.relations
     return {
         **_proposal_features("pooled", lexicon.proposals, pairs),
         **_proposal_features("verbatim", lexicon.written, pairs),

@@ -12,6 +12,7 @@ from ppdb.builders.rank import models
 from ppdb.builders.rank.entries import FormRows
 from ppdb.builders.rank.lexicon import Lexicon
 from ppdb.builders.rank.selection import Lists
+from ppdb.builders.rank.traits import word_frequencies
 from ppdb.builders.rank.units import zipf
 from ppdb.builders.runtime.groups import by_equality, places_in_runs
 from ppdb.builders.runtime.ragged import python_texts
@@ -51,7 +52,7 @@ def _of_forms(lexicon: Lexicon, lemmas: np.ndarray, texts: pa.Array) -> Features
     groups, distinct = by_equality(texts)
     keys, of_rows = keys_of(distinct, lexicon.lang), groups.of_rows
     spelt: Sequence[str] = python_texts(keys)
-    frequency = zipf(np.array(list(map(language(lexicon.lang).frequency, spelt)), np.float32))[of_rows]
+    frequency = zipf(word_frequencies(spelt, language(lexicon.lang)))[of_rows]
     numbers = lexicon.numbers_of(keys)[of_rows]
     traits, counts = lexicon.traits, lexicon.neighbours["counts"]
     return {

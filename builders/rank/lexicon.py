@@ -17,7 +17,7 @@ class Lexicon(NamedTuple):
 
     lang: str
     graph: Graph
-    proposals: Arrays
+    proposals: Arrays | None = None
     analysed: Arrays | None = None
     # The candidates that verbatim pivots propose.
     written: Arrays | None = None
@@ -28,7 +28,7 @@ class Lexicon(NamedTuple):
 
     @property
     def stages(self) -> list[str | None]:
-        """What tells it from any other."""
+        """Its cache key."""
         parts = self.proposals, self.analysed, self.written, self.neighbours, self.relations, self.units, self.vectors
         return [part.folder.name if part else None for part in parts]
 

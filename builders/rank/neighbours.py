@@ -16,7 +16,7 @@ from ppdb.builders.phrases.token_rules import SavedSide, side_rules
 from ppdb.builders.pivot import pivoting
 from ppdb.builders.rank.cosines import cosines
 from ppdb.builders.runtime.arrays import Appender, Arrays
-from ppdb.builders.runtime.hashes import BASE, SPREAD, place_of, polynomials
+from ppdb.builders.runtime.hashes import BASE, SPREAD, places_of, polynomials
 from ppdb.builders.runtime.ragged import read_ragged
 from ppdb.builders.runtime.workspace import Stage, Workspace
 from ppdb.kernels import kernel
@@ -76,6 +76,7 @@ def count_neighbours(space: Workspace, lang: str, analysed: Stage, texts: Sequen
         index = Arrays(folder / "index")
         index.folder.mkdir(exist_ok=True)
         with Appender(index.folder) as files:
+            files.add(filter=_filter_of(Arrays(analysed.folder)["key_hashes"]))
             for number, text in enumerate(texts):
                 for words in text.bitext.vocabularies[text.side].table("types")["word"].chunks:
                     files.add(**{f"words-{number}": polynomials(words)})
@@ -111,23 +112,41 @@ def _find(shard: Path, column: str, rules: SavedSide, analysed: Arrays, index: A
     index = Arrays(index.folder)
     side, (tokens,) = rules.load(), read_ragged(shard, column)
     types = tokens.values
-    classes, hashes, glue = side.classes[types], index[words][types], side.glue[types]
+    classes, hashes, glue = side.classes[types], index[words].take(types, 0), side.glue[types]
     no_part = [*_NO_PART, *language(side.lang).usual_before], _NO_PART_AFTER
     votes = np.stack([np.where(np.isin(classes, free), np.uint64(0), hashes[:, 0]) for free in no_part], 1)
     has_space = (glue & GLUE_LEFT == 0) & (np.roll(glue, 1) & GLUE_RIGHT == 0)
-    places, neighbours = _scan(analysed["key_hashes"], tokens.starts, hashes, has_space)
+    runs, neighbours = _scan(index["filter"], tokens.starts, hashes, has_space)
+    places = places_of(runs, analysed["key_hashes"])
+    rows = np.flatnonzero(places >= 0)
+    places, neighbours = places[rows], neighbours.take(rows, 0)
     edge_class, no_vote = np.zeros(1, np.uint8), np.zeros((1, 2), np.uint64)
     phrases = analysed["key_phrases"][places]
     return _Seen(phrases, neighbours, np.append(classes, edge_class), np.vstack([votes, no_vote]))
 
 
 @kernel
+def _filter_of(hashes: np.ndarray) -> np.ndarray:
+    """A Bloom filter with one bit for each hash, and two bytes of room."""
+    found = np.zeros(2 * len(hashes) + 1, np.uint8)
+    for value in hashes:
+        bit = _bit_of(value, found)
+        found[bit >> 3] |= 1 << (bit & 7)
+    return found
+
+
+@kernel
+def _bit_of(value: np.uint64, bloom: np.ndarray) -> np.int64:
+    return np.int64((value >> np.uint64(32)) * np.uint64(len(bloom)) >> np.uint64(29))
+
+
+@kernel
 def _scan(
-    table: np.ndarray, starts: np.ndarray, hashes: np.ndarray, has_space: np.ndarray
+    bloom: np.ndarray, starts: np.ndarray, hashes: np.ndarray, has_space: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The place in `table` of each run of tokens that is a phrase, and its neighbours."""
-    places, neighbours = np.empty(MAX_LENGTH * len(hashes), np.int32), np.empty((MAX_LENGTH * len(hashes), 2), np.int32)
-    size = 0
+    """The hash and the neighbours of each run of tokens that the phrases' `bloom` filter lets through. Most fail."""
+    values = np.empty(MAX_LENGTH * len(hashes), np.uint64)
+    neighbours, size = np.empty((len(values), 2), np.int32), 0
     for sentence in range(len(starts) - 1):
         begin, end = starts[sentence], starts[sentence + 1]
         for first in range(begin, end):
@@ -136,11 +155,12 @@ def _scan(
                 if last > first and has_space[last]:
                     value = value * BASE + np.uint64(ord(" "))
                 value = value * hashes[last, 1] + hashes[last, 0]
-                places[size] = place_of(value * SPREAD, table)
+                values[size] = value * SPREAD
                 neighbours[size, BEFORE] = first - 1 if first > begin else -1
                 neighbours[size, AFTER] = last + 1 if last + 1 < end else -1
-                size += places[size] >= 0
-    return places[:size], neighbours[:size]
+                bit = _bit_of(values[size], bloom)
+                size += bloom[bit >> 3] >> (bit & 7) & 1
+    return values[:size], neighbours[:size]
 
 
 @kernel

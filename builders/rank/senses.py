@@ -29,6 +29,7 @@ FITTED = Grouping(0.75, 0.04)
 
 def sense_numbers(lexicon: Lexicon, phrases: np.ndarray, others: np.ndarray, grouping: Grouping = FITTED) -> np.ndarray:
     """For pairs that are grouped by phrase, the place in its list of the first paraphrase that has each one's sense."""
+    assert lexicon.proposals
     graph = lexicon.graph
     lists = Ragged(others, np.append(np.flatnonzero(np.diff(phrases, prepend=-1)), len(phrases)))
     proposed = Ragged(lexicon.proposals["phrases"], lexicon.proposals["starts"])

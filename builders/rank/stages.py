@@ -23,13 +23,11 @@ def plain_lexicon(space: Workspace, lang: str, graph: Stage, proposed: int) -> L
 def full_lexicon(
     space: Workspace, lang: str, graph: Stage, texts: Sequence[Text], earlier: Sequence[Lexicon] = ()
 ) -> Lexicon:
-    """Our ranker also reads each phrase's traits, neighbours and relations."""
+    """Our ranker also reads each phrase's traits, neighbours and relations. `with_units` adds the candidates."""
     analysed = traits.describe(space, lang, graph, earlier)
     return Lexicon(
         lang=lang,
         graph=Graph(graph.folder),
-        proposals=Arrays(propose(space, lang, graph, candidates.PROPOSED, candidates.DAMPING).folder),
-        written=Arrays(propose(space, lang, graph, candidates.PROPOSED, candidates.DAMPING, analysed).folder),
         analysed=Arrays(analysed.folder),
         neighbours=Arrays(count_neighbours(space, lang, analysed, texts).folder),
         relations=Arrays(relate(space, lang, graph).folder),
@@ -37,7 +35,16 @@ def full_lexicon(
 
 
 def with_units(space: Workspace, lexicon: Lexicon) -> Lexicon:
-    return lexicon._replace(units=Arrays(find_units(space, lexicon).folder))
+    return with_proposals(space, lexicon._replace(units=Arrays(find_units(space, lexicon).folder)))
+
+
+def with_proposals(space: Workspace, lexicon: Lexicon) -> Lexicon:
+    """For every phrase, or once the units are known for those alone, since nothing reads a fragment's."""
+    pooled, verbatim = (
+        propose(space, lexicon.lang, lexicon.graph, candidates.PROPOSED, candidates.DAMPING, traits, lexicon.units)
+        for traits in (None, lexicon.analysed)
+    )
+    return lexicon._replace(proposals=Arrays(pooled.folder), written=Arrays(verbatim.folder))
 
 
 def with_vectors(

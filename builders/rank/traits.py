@@ -2,10 +2,9 @@
 
 import operator
 from collections.abc import Iterable, Sequence, Sized
-from functools import cache
 from itertools import chain, compress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -16,9 +15,10 @@ from ppdb.builders.pivot import edges, pivoting
 from ppdb.builders.pivot.graph import Graph
 from ppdb.builders.rank.lexicon import Lexicon
 from ppdb.builders.runtime.arrays import Arrays, save_arrays
-from ppdb.builders.runtime.groups import Groups, places_in_runs
+from ppdb.builders.runtime.groups import Groups, by_equality, places_in_runs
 from ppdb.builders.runtime.hashes import text_hashes
 from ppdb.builders.runtime.joining import make_and_join
+from ppdb.builders.runtime.ragged import python_texts
 from ppdb.builders.runtime.workspace import Stage, Workspace
 from ppdb.lang import Language, language
 from ppdb.lang.records import Analysis, Slot, WordClass
@@ -45,10 +45,11 @@ TRAITS = np.dtype(
         ("frequency", np.float32), ("rarest", np.float32),
     ]
 )  # fmt: skip
+_AS_BYTES = np.dtype((np.void, TRAITS.itemsize))
 _AS_ANALYSED = ("tag", "inflected", "dangling", "script", "only_points", "is_span", "is_fragment")
 # What a count of one byte is held to.
 _MOST = 100
-_PRONOUNS = (WordClass.SUBJECT, WordClass.PRONOUN)
+_PRONOUNS = frozenset({WordClass.SUBJECT, WordClass.PRONOUN})
 _KANJI = "[\u3005\u3400-\u9fff]"
 
 
@@ -64,8 +65,9 @@ def describe(space: Workspace, lang: str, stage: Stage, earlier: Sequence[Lexico
         make_and_join(space, "traits", _describe_shard, folder, calls)
         np.save(folder / "bare_words.npy", _bare_words(graph, Arrays(folder)["traits"]))
         hashes = np.concatenate([np.zeros(0, np.uint64), *map(text_hashes, graph.table("phrases")["key"].chunks)])
-        np.save(folder / "key_hashes.npy", np.sort(hashes))
-        np.save(folder / "key_phrases.npy", np.argsort(hashes).astype(np.int32))
+        order = np.argsort(hashes)
+        np.save(folder / "key_hashes.npy", hashes[order])
+        np.save(folder / "key_phrases.npy", order.astype(np.int32))
 
     return space.stage(f"traits {lang}", stage.id, work)
 
@@ -87,8 +89,10 @@ def _describe_shard(output: Path, graph: Graph, lang: str, rows: range, earlier:
     for lexicon in earlier:
         places, numbers = lexicon.find_alike(graph, rows)
         traits[places], is_new[places] = lexicon.traits[numbers], False
-    keys, texts = (list(compress(graph.strings("phrases", column, rows), is_new)) for column in ("key", "text"))
-    traits[is_new] = traits_of(keys, texts, lang)
+    wanted = is_new.tolist()
+    keys, texts = (list(compress(graph.strings("phrases", column, rows), wanted)) for column in ("key", "text"))
+    # NumPy would copy records a field at a time.
+    traits.view(_AS_BYTES)[is_new] = traits_of(keys, texts, lang).view(_AS_BYTES)
     traits["headword"] = graph["headwords"][rows.start : rows.stop]
     save_arrays(output, traits=traits)
 
@@ -99,7 +103,7 @@ def traits_of(keys: list[str], texts: list[str], lang: str) -> np.ndarray:
         analyses = list(map(known.analyse, keys))
         found = dict(zip(Analysis._fields, zip(*analyses)))
         columns = _of_analyses(found) | _of_spelling(keys, texts) | _of_contrasts(keys, found["content"], known)
-        columns |= _of_classes(found) | _of_frequencies(keys, found["words"], known)
+        columns |= _of_words(keys, found, known)
         columns["names"] = _joined_hashes(" ", map(known.names, texts, analyses))
         for name, column in columns.items():
             traits[name] = column
@@ -118,20 +122,33 @@ def _lengths(lists: Sequence[Sized]) -> np.ndarray:
     return np.fromiter(map(len, lists), int, len(lists))
 
 
-def _each_word(lists: Sequence[Sequence[str]]) -> tuple[Groups, np.ndarray]:
-    """The list that each word is in, and its hash."""
-    return Groups(np.repeat(np.arange(len(lists)), _lengths(lists)), len(lists)), _hashes(chain.from_iterable(lists))
+class _Words(NamedTuple):
+    """The words of some lists, end to end. Each distinct word is looked at once."""
+
+    owners: Groups
+    distinct: list[str]
+    # Each word's place in `distinct`.
+    places: np.ndarray
+
+    @classmethod
+    def of(cls, lists: Sequence[Sequence[str]]) -> "_Words":
+        words, distinct = by_equality(pa.array(list(chain.from_iterable(lists)), pa.string()))
+        owners = Groups(np.repeat(np.arange(len(lists)), _lengths(lists)), len(lists))
+        return cls(owners, python_texts(distinct), words.of_rows)
+
+    @property
+    def hashes(self) -> np.ndarray:
+        return _hashes(self.distinct)[self.places]
 
 
 def _of_analyses(found: dict[str, tuple[Any, ...]]) -> dict[str, Any]:
     """`found` has a column for each field of `Analysis`."""
     content, numbers = _lengths(found["content"]), _lengths(found["numbers"])
-    owners, hashes = _each_word(found["content"])
-    places = places_in_runs(owners.of_rows)
-    words = np.zeros((owners.size, TRAITS["words"].shape[0]), np.uint32)
+    with_content = _Words.of(found["content"])
+    owners, places = with_content.owners.of_rows, places_in_runs(with_content.owners.of_rows)
+    words = np.zeros((len(content), TRAITS["words"].shape[0]), np.uint32)
     fits = places < words.shape[1]
-    words[owners.of_rows[fits], places[fits]] = hashes[fits]
-    owners, hashes = _each_word(found["words"])
+    words[owners[fits], places[fits]] = with_content.hashes[fits]
     return {
         **{name: found[name] for name in _AS_ANALYSED},
         **{name: _hashes(found[name]) for name in ("particles", "affix", "reading", "auxiliary")},
@@ -140,7 +157,6 @@ def _of_analyses(found: dict[str, tuple[Any, ...]]) -> dict[str, Any]:
         "numbers": _joined_hashes("", found["numbers"]),
         "anchors": _joined_hashes(" ", found["anchors"]),
         "words": words,
-        "bag": owners.bits(np.uint64(1) << (hashes % 64).astype(np.uint64)),
         "length": np.minimum(found["length"], _MOST),
         "content": np.minimum(content, _MOST),
         "negations": np.minimum(found["negations"], _MOST),
@@ -148,23 +164,25 @@ def _of_analyses(found: dict[str, tuple[Any, ...]]) -> dict[str, Any]:
     }
 
 
-def _of_classes(found: dict[str, tuple[Any, ...]]) -> dict[str, Any]:
+def _of_words(keys: list[str], found: dict[str, tuple[Any, ...]], known: Language) -> dict[str, Any]:
+    words, rarest = _Words.of(found["words"]), np.full(len(keys), np.inf)
+    np.minimum.at(rarest, words.owners.of_rows, np.array(list(map(known.frequency, words.distinct)))[words.places])
     pronouns = (
-        sorted({word for word, kind in zip(words, classes) if kind in _PRONOUNS})
-        for words, classes in zip(found["words"], found["classes"])
+        () if _PRONOUNS.isdisjoint(kinds) else sorted({word for word, kind in zip(some, kinds) if kind in _PRONOUNS})
+        for some, kinds in zip(found["words"], found["classes"])
     )
     return {
-        "classes": [(classes[0], classes[-1]) for classes in found["classes"]],
+        "bag": words.owners.bits(np.uint64(1) << (words.hashes % 64).astype(np.uint64)),
+        "classes": np.array([list(map(operator.itemgetter(end), found["classes"])) for end in (0, -1)], np.int8).T,
         "pronouns": _joined_hashes(" ", pronouns),
+        "frequency": word_frequencies(keys, known),
+        "rarest": np.where(np.isinf(rarest), 0, rarest),
     }
 
 
-def _of_frequencies(keys: list[str], words: Sequence[Sequence[str]], known: Language) -> dict[str, Any]:
-    frequency = cache(known.frequency)
-    return {
-        "frequency": list(map(frequency, keys)),
-        "rarest": [min(map(frequency, some), default=0) for some in words],
-    }
+def word_frequencies(keys: Sequence[str], known: Language) -> np.ndarray:
+    """Several words have none."""
+    return np.array([0 if " " in key else known.frequency(key) for key in keys], np.float32)
 
 
 def _of_spelling(keys: list[str], texts: list[str]) -> dict[str, Any]:
