@@ -23,24 +23,24 @@ from ppdb.builders.runtime.workspace import Stage, Workspace
 from ppdb.lang import Language, language
 from ppdb.lang.records import Analysis, Slot, WordClass
 
-# The uint32 fields are hashes, and 0 where there is nothing to hash.
+# A text is kept as its hash, which is 0 for the empty one. What only a feature reads has 16 bits, and a rule's has 32.
 TRAITS = np.dtype(
     [
         # The content words together; the same with each contrasting word replaced by its set; their sides.
-        ("core", np.uint32), ("frame", np.uint32), ("sides", np.uint32),
+        ("core", np.uint32), ("frame", np.uint16), ("sides", np.uint16),
         ("particles", np.uint32), ("affix", np.uint32), ("numbers", np.uint32), ("reading", np.uint32),
         ("headword", np.uint64), ("kanji", np.int16),
-        ("words", np.uint32, 4), ("letters", np.uint32, 8),
+        ("words", np.uint16, 4), ("letters", np.uint16, 8),
         ("tag", np.int32), ("length", np.int8), ("content", np.int8), ("characters", np.int16), ("negations", np.int8),
         ("only_numbers", bool), ("digits", bool), ("inflected", bool), ("dangling", bool), ("capital", bool),
-        ("script", np.int8), ("names", np.uint32),
+        ("script", np.int8), ("has_names", bool),
         # One bit for each of its words.
         ("bag", np.uint64),
         ("only_points", bool), ("is_span", bool), ("is_fragment", bool),
-        ("front", np.uint16), ("end", np.uint16), ("manner", np.uint8), ("anchors", np.uint32),
-        ("auxiliary", np.uint32),
+        ("front", np.uint16), ("end", np.uint16), ("manner", np.uint8), ("anchors", np.uint16),
+        ("auxiliary", np.uint16),
         # The `WordClass` of its first word and its last.
-        ("classes", np.int8, 2), ("pronouns", np.uint32),
+        ("classes", np.int8, 2), ("pronouns", np.uint16),
         # Its share of running text in general, and that of its rarest word.
         ("frequency", np.float32), ("rarest", np.float32),
     ]
@@ -104,7 +104,7 @@ def traits_of(keys: list[str], texts: list[str], lang: str) -> np.ndarray:
         found = dict(zip(Analysis._fields, zip(*analyses)))
         columns = _of_analyses(found) | _of_spelling(keys, texts) | _of_contrasts(keys, found["content"], known)
         columns |= _of_words(keys, found, known)
-        columns["names"] = _joined_hashes(" ", map(known.names, texts, analyses))
+        columns["has_names"] = list(map(bool, map(known.names, texts, analyses)))
         for name, column in columns.items():
             traits[name] = column
     return traits
@@ -187,10 +187,12 @@ def word_frequencies(keys: Sequence[str], known: Language) -> np.ndarray:
 
 def _of_spelling(keys: list[str], texts: list[str]) -> dict[str, Any]:
     column, (letters,) = pa.array(keys), TRAITS["letters"].shape
+    points = np.array(keys, f"U{letters}").view(np.uint32).reshape(-1, letters)
     return {
         "kanji": pc.count_substring_regex(column, _KANJI),
         "digits": pc.match_substring_regex(column, r"\p{Nd}"),
-        "letters": np.array(keys, f"U{letters}").view(np.uint32).reshape(-1, letters),
+        # The rare kanji past 16 bits stay among the kanji.
+        "letters": np.where(points > 0xFFFF, points | 0x8000, points),
         "characters": _lengths(keys),
         "capital": list(map(operator.ne, texts, map(str.lower, texts))),
     }

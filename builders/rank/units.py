@@ -58,7 +58,7 @@ def unit_features(lexicon: Lexicon, phrases: np.ndarray) -> Features:
         "share aligned": np.minimum(totals[:, edges.STATISTICAL] / (seen + 1), 2),
         "share aligned verbatim": np.minimum(totals[:, edges.VERBATIM] / (seen + 1), 4),
         "function words": traits["length"] - traits["content"],
-        "has a name": traits["names"] != 0,
+        "has a name": traits["has_names"],
         "has a number": traits["numbers"] != 0,
         "has a pronoun": traits["pronouns"] != 0,
         "has a particle": traits["particles"] != 0,
