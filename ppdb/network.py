@@ -41,7 +41,8 @@ class Network(NamedTuple):
         """[feature, row]. The features must be the fitted ones, so that none is ever taken for 0."""
         if odd := features.keys() ^ self.features[:-1]:
             raise ValueError(f"the weights and the code differ in these features: {sorted(odd)}; refit the models")
-        values = np.ones((len(self.features), len(next(iter(features.values())))), np.float32)
+        values = np.empty((len(self.features), len(next(iter(features.values())))), np.float32)
+        values[-1] = 1
         for row, name in zip(values, self.features[:-1]):
             row[:] = features[name]
         return values

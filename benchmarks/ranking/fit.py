@@ -2,7 +2,7 @@
 
 python -m benchmarks.ranking.fit [units] [pairs] [screen] [forms]
 
-Each threshold is chosen on probabilities for rows that the model was not fitted on, which the printed figures are of too.
+Each threshold is chosen on held-out probabilities, which the printed figures are of too.
 """
 
 import sys

@@ -192,48 +192,54 @@ def _join(
     pivot_degrees: np.ndarray,
     pivot_languages: np.ndarray,
 ) -> None:
-    """Walk the shorter row of each pair and search the longer one."""
-    top = np.zeros(SHOWN_PIVOTS, np.float32)
+    """Walk the shorter row of each pair and search the longer one, by steps that double from the usual gap."""
+    joint, shared, counts, covered, languages, narrowest, pos, strongest, overlap, shown = found
+    (pivots, starts), (kinds, table), top = rows, weights, np.zeros(SHOWN_PIVOTS, np.float32)
     for n in range(len(firsts)):
         a, b = firsts[n], seconds[n]
-        swap = rows.starts[a + 1] - rows.starts[a] > rows.starts[b + 1] - rows.starts[b]
+        swap = starts[a + 1] - starts[a] > starts[b + 1] - starts[b]
         short, long = (b, a) if swap else (a, b)
-        low, end = rows.starts[long], rows.starts[long + 1]
-        top[:] = 0
-        for edge in range(rows.starts[short], rows.starts[short + 1]):
-            pivot, high = rows.values[edge], end
+        low, end = starts[long], starts[long + 1]
+        usual_step = (end - low) // max(starts[short + 1] - starts[short], 1)
+        for rank in range(SHOWN_PIVOTS):
+            top[rank] = 0
+        for edge in range(starts[short], starts[short + 1]):
+            pivot, step = pivots[edge], usual_step
+            while low + step < end and pivots[low + step] < pivot:
+                low, step = low + step, 2 * step
+            high = min(low + step, end)
             while low < high:
                 middle = (low + high) >> 1
-                low, high = (middle + 1, high) if rows.values[middle] < pivot else (low, middle)
-            if low == end or rows.values[low] != pivot:
+                low, high = (middle + 1, high) if pivots[middle] < pivot else (low, middle)
+            if low == end or pivots[low] != pivot:
                 continue
-            table, one, other = weights.table, weights.kinds[edge], weights.kinds[low]
+            one, other = kinds[edge], kinds[low]
             for channel in range(COLUMNS):
                 product = table[one, channel] * table[other, channel]
                 if product > 0:
-                    found.joint[n, channel] += product / pivot_totals[pivot, channel]
-                    found.shared[n, channel] += 1
-                    found.counts[n, channel] += min(table[one, channel], table[other, channel])
-                    found.covered[n, int(swap), channel] += table[one, channel]
-                    found.covered[n, 1 - int(swap), channel] += table[other, channel]
-            found.languages[n] |= pivot_languages[pivot]
-            if named[pivot] and not 0 < found.narrowest[n] <= pivot_degrees[pivot]:
-                found.narrowest[n] = pivot_degrees[pivot]
+                    joint[n, channel] += product / pivot_totals[pivot, channel]
+                    shared[n, channel] += 1
+                    counts[n, channel] += min(table[one, channel], table[other, channel])
+                    covered[n, int(swap), channel] += table[one, channel]
+                    covered[n, 1 - int(swap), channel] += table[other, channel]
+            languages[n] |= pivot_languages[pivot]
+            if named[pivot] and not 0 < narrowest[n] <= pivot_degrees[pivot]:
+                narrowest[n] = pivot_degrees[pivot]
             pool = POOLED if table[one, VERBATIM] == 0 else VERBATIM
             product = table[one, pool] * table[other, pool]
             if product == 0:
                 continue
             kind = 0 if pool == POOLED else 1
             of_short, of_long = table[one, pool] / totals[short, pool], table[other, pool] / totals[long, pool]
-            found.strongest[n, kind] = max(found.strongest[n, kind], of_short * of_long)
-            found.overlap[n, kind] += min(of_short, of_long)
+            strongest[n, kind] = max(strongest[n, kind], of_short * of_long)
+            overlap[n, kind] += min(of_short, of_long)
             value = product / pivot_totals[pivot, pool]
             for bit in range(5):
-                found.pos[n, bit] += value * (edge_tags[edge if swap else low] >> bit & 1)
+                pos[n, bit] += value * (edge_tags[edge if swap else low] >> bit & 1)
             for rank in range(SHOWN_PIVOTS if named[pivot] else 0):
                 if value > top[rank]:
                     top[rank], value = value, top[rank]
-                    found.pivots[n, rank], pivot = pivot, found.pivots[n, rank]
+                    shown[n, rank], pivot = pivot, shown[n, rank]
 
 
 def probabilities(graph: Graph, phrases: np.ndarray, found: Evidence) -> np.ndarray:

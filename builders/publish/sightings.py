@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from ppdb.builders.corpus.bitext import SIDES
 from ppdb.builders.phrases import verbatim
 from ppdb.builders.phrases.extract import tight_spans, token_flags
-from ppdb.builders.phrases.spans import MIDDLE, Spans
+from ppdb.builders.phrases.spans import ALONE, FIRST, LAST, MIDDLE, Spans
 from ppdb.builders.phrases.token_rules import SavedSide, Side
 from ppdb.builders.phrases.word2phrase import span_hashes
 from ppdb.builders.pivot.keys import keys_of
@@ -57,8 +57,9 @@ class _Sightings(NamedTuple):
     spans: Spans
     ends: np.ndarray
     keys: pa.Array
-    pivots: pa.Array
     is_inflected: bool = False
+    # The form that `Side.spell` gives the tokens of their pivots.
+    pivot_form: int | None = None
 
 
 def find(shard: Shard, ranked: dict[int, np.ndarray]) -> Iterator[pa.Table]:
@@ -72,38 +73,42 @@ def find(shard: Shard, ranked: dict[int, np.ndarray]) -> Iterator[pa.Table]:
         is_short = np.logical_or(*sentences.is_short)[written.spans.sentences]
         written = verbatim.recurring_only(written._replace(spans=written.spans.where(is_short)), shard.recurring)
     for n, hashes in ranked.items():
-        found = list(_trimmed_sightings(sides, tokens, n, trimmed.where(sentences.is_short[n][trimmed.sentences])))
+        in_short = trimmed.where(sentences.is_short[n][trimmed.sentences])
+        found = list(_trimmed_sightings(sides[n], tokens[n], n, in_short))
         if written:
             found.append(_verbatim_sightings(written, n))
         yield pa.concat_tables(_table(sentences, n, some, hashes) for some in found)
 
 
 def _table(sentences: Sentences, n: int, found: _Sightings, ranked: np.ndarray) -> pa.Table:
-    own, rows, starts = sentences.tokens[n], found.spans.sentences, found.spans.starts[n]
+    is_word, is_ranked = found.ends - found.spans.starts[n] == 1, places_of(text_hashes(found.keys), ranked) >= 0
+    is_wanted = (is_word | is_ranked) & (pc.binary_length(found.keys).to_numpy() <= MAX_KEY_BYTES)
+    spans, own, other = found.spans.where(is_wanted), sentences.tokens[n], 1 - n
+    rows = spans.sentences
+    pivots = spans.starts[other], spans.ends[other], sentences.tokens[other].values, found.pivot_form
     costs = np.abs(own.lengths[rows] - IDEAL_TOKENS) + (INFLECTED if found.is_inflected else 0)
     columns = {
-        "key": found.keys,
-        "other": found.pivots,
+        "key": found.keys.filter(is_wanted),
+        "other": sentences.sides[other].spell(*pivots),
         "cost": costs.astype(np.int16),
-        "translation": sentences.numbers[1 - n][rows],
+        "translation": sentences.numbers[other][rows],
         "sentence": sentences.numbers[n][rows],
-        "first": (starts - own.starts[rows]).astype(np.int8),
-        "last": (found.ends - own.starts[rows]).astype(np.int8),
+        "first": (spans.starts[n] - own.starts[rows]).astype(np.int8),
+        "last": (found.ends[is_wanted] - own.starts[rows]).astype(np.int8),
     }
-    is_wanted = (found.ends - starts == 1) | (places_of(text_hashes(found.keys), ranked) >= 0)
-    return pa.table(columns).filter(is_wanted & (pc.binary_length(found.keys).to_numpy() <= MAX_KEY_BYTES))
+    return pa.table(columns)
 
 
-def _trimmed_sightings(sides: list[Side], tokens: list[Ragged], n: int, spans: Spans) -> Iterator[_Sightings]:
+def _trimmed_sightings(side: Side, own: Ragged, n: int, spans: Spans) -> Iterator[_Sightings]:
     """As written, as the base form if that differs, and with each ending that follows."""
-    side, own, starts, ends = sides[n], tokens[n], spans.starts[n], spans.ends[n]
-    pivots = sides[1 - n].spell(spans.starts[1 - n], spans.ends[1 - n], tokens[1 - n].values)
+    starts, ends = spans.starts[n], spans.ends[n]
     written = keys_of(side.spell(starts, ends, own.values, MIDDLE), side.lang)
-    yield _Sightings(spans, ends, written, pivots)
+    yield _Sightings(spans, ends, written)
 
-    base = keys_of(side.spell(starts, ends, own.values), side.lang)
-    rows = np.flatnonzero(pc.not_equal(written, base).to_numpy(zero_copy_only=False))
-    yield _Sightings(spans.where(rows), ends[rows], base.take(rows), pivots.take(rows), is_inflected=True)
+    rows = np.flatnonzero(_has_a_base_form(side, own.values[starts], own.values[ends - 1], ends - starts == 1))
+    base = keys_of(side.spell(starts[rows], ends[rows], own.values), side.lang)
+    differs = pc.not_equal(written.take(rows), base).to_numpy(zero_copy_only=False)
+    yield _Sightings(spans.where(rows[differs]), ends[rows[differs]], base.filter(differs), is_inflected=True)
 
     is_ending = np.append(token_flags(side, own.values) & TRIM_LAST > 0, False)
     rows = np.arange(len(starts))
@@ -111,7 +116,14 @@ def _trimmed_sightings(sides: list[Side], tokens: list[Ragged], n: int, spans: S
         last = ends[rows] + more - 1
         rows = rows[(last < own.starts[spans.sentences[rows] + 1]) & is_ending[last]]
         keys = keys_of(side.spell(starts[rows], ends[rows] + more, own.values, MIDDLE), side.lang)
-        yield _Sightings(spans.where(rows), ends[rows] + more, keys, pivots.take(rows))
+        yield _Sightings(spans.where(rows), ends[rows] + more, keys)
+
+
+def _has_a_base_form(side: Side, firsts: np.ndarray, lasts: np.ndarray, is_word: np.ndarray) -> np.ndarray:
+    """Whether each span, from the types of its first and last tokens, is counted as other than it is written."""
+    first, last = side.forms.take(firsts, 0).T, side.forms.take(lasts, 0).T
+    at_an_end = (first[FIRST] != first[MIDDLE]) | (last[LAST] != last[MIDDLE])
+    return np.where(is_word, first[ALONE] != first[MIDDLE], at_an_end)
 
 
 def _verbatim_sightings(found: verbatim.Shard, n: int) -> _Sightings:
@@ -122,6 +134,5 @@ def _verbatim_sightings(found: verbatim.Shard, n: int) -> _Sightings:
     phrases, _ = by_equality(pa.array(found.hashes(n)[rows]))
     best = phrases.best_row(-np.abs(lengths[rows] - IDEAL_TOKENS), -rows)
     found = found._replace(spans=found.spans.where(rows[best]))
-    return _Sightings(
-        found.spans, found.spans.ends[n], keys_of(found.texts(n), found.sides[n].lang), found.texts(1 - n)
-    )
+    keys = keys_of(found.texts(n), found.sides[n].lang)
+    return _Sightings(found.spans, found.spans.ends[n], keys, pivot_form=MIDDLE)

@@ -50,12 +50,15 @@ def in_slices(lexicon: Lexicon, phrases: np.ndarray) -> Iterator[Pairs]:
 def allowed(lexicon: Lexicon, phrases: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The proposed pairs that have no fragment and break no rule."""
     owners, others = proposed(lexicon, phrases[lexicon.is_unit(phrases)])
-    is_allowed = lexicon.is_unit(others) & ~breaks_a_rule(lexicon, owners, others)
+    are_units = lexicon.is_unit(others)
+    owners, others = owners[are_units], others[are_units]
+    is_allowed = ~breaks_a_rule(lexicon, owners, others)
     return owners[is_allowed], others[is_allowed]
 
 
 def breaks_a_rule(lexicon: Lexicon, owners: np.ndarray, others: np.ndarray) -> np.ndarray:
-    are_terms = lexicon.graph.in_dictionary(owners) & lexicon.graph.in_dictionary(others)
+    are_terms = lexicon.graph.in_dictionary(owners)
+    are_terms[are_terms] = lexicon.graph.in_dictionary(others[are_terms])
     return rules.rejected(lexicon.traits, owners, others, are_terms)
 
 

@@ -68,12 +68,18 @@ def _below_the_best(pairs: Pairs, values: np.ndarray) -> np.ndarray:
     return np.repeat(np.maximum.reduceat(values, firsts), np.diff(firsts, append=len(values))) - values
 
 
+def _by_channel(matrix: np.ndarray) -> np.ndarray:
+    """[channel, pair] from [pair, channel]. NumPy is slow along a short last axis."""
+    return np.ascontiguousarray(matrix.T)
+
+
 def _pivot_features(lexicon: Lexicon, pairs: Pairs) -> Features:
     found, result = pairs.found, {}
-    totals = [np.maximum(lexicon.graph["totals"].take(side, 0), 1 / edges.UNIT) for side in pairs[:2]]
-    forward, backward = (_log(found.joint / total).T for total in totals)
-    covered = [(found.covered[:, side] / total).T for side, total in enumerate(totals)]
-    shared = np.log1p(found.shared).T
+    totals = [np.maximum(_by_channel(lexicon.graph["totals"].take(side, 0)), 1 / edges.UNIT) for side in pairs[:2]]
+    joint, pivots = _by_channel(found.joint), _by_channel(found.shared)
+    forward, backward = (_log(joint / total) for total in totals)
+    covered = [_by_channel(found.covered[:, side]) / total for side, total in enumerate(totals)]
+    shared = np.log1p(pivots)
     for name, channel in (lexicon.graph.channels | {"pooled": POOLED}).items():
         result[f"{name} forward"] = forward[channel]
         result[f"{name} backward"] = backward[channel]
@@ -83,12 +89,12 @@ def _pivot_features(lexicon: Lexicon, pairs: Pairs) -> Features:
     for name in ("aligned", "dictionary", "foreign", "verbatim", "pooled"):
         shares = result[f"{name} share of the phrase"], result[f"{name} share of the candidate"]
         result[f"{name} share of both"] = np.sqrt(np.minimum(*shares))
-    listings = np.minimum(*(total[:, _DICTIONARIES].sum(1) for total in totals))
-    sightings = np.minimum(*(total[:, [edges.STATISTICAL, edges.VERBATIM]].max(1) for total in totals))
+    listings = np.minimum(*(total[_DICTIONARIES].sum(0) for total in totals))
+    sightings = np.minimum(*(total[[edges.STATISTICAL, edges.VERBATIM]].max(0) for total in totals))
     return result | {
         # No shared pivot says more against a pair the better its phrases are known.
-        "listed but never together": np.log1p(listings) * ~found.shared[:, [*_DICTIONARIES, edges.SENSE]].any(1),
-        "seen but never together": np.log1p(sightings) * ~found.shared[:, [edges.STATISTICAL, edges.VERBATIM]].any(1),
+        "listed but never together": np.log1p(listings) * ~pivots[[*_DICTIONARIES, edges.SENSE]].any(0),
+        "seen but never together": np.log1p(sightings) * ~pivots[[edges.STATISTICAL, edges.VERBATIM]].any(0),
         "below the best candidate": _below_the_best(pairs, forward[POOLED]),
         "below the best in both directions": _below_the_best(pairs, forward[POOLED] + backward[POOLED]),
         "below the best verbatim": _below_the_best(pairs, forward[edges.VERBATIM]),
@@ -101,7 +107,7 @@ def _pivot_features(lexicon: Lexicon, pairs: Pairs) -> Features:
         "dictionary weight": np.log1p(found.counts[:, edges.DICTIONARY]),
         "sense weight": np.log1p(found.counts[:, edges.SENSE]),
         "thesaurus weight": np.log1p(found.counts[:, edges.THESAURUS]),
-        "no pivot": found.shared.max(1) == 0,
+        "no pivot": ~pivots.any(0),
         "languages that agree": np.bitwise_count(found.languages),
         "ambiguity of the narrowest pivot": np.log1p(found.narrowest, dtype=np.float32),
     }
@@ -162,7 +168,7 @@ def _bare_word_features(lexicon: Lexicon, pairs: Pairs) -> Features:
 def _features_of_each(lexicon: Lexicon, side: str, phrases: np.ndarray) -> Features:
     assert lexicon.neighbours and lexicon.relations and lexicon.units
     graph = lexicon.graph
-    counts, given = np.log1p(graph["totals"].take(phrases, 0)).T, graph["tags"][phrases]
+    counts, given = np.log1p(_by_channel(graph["totals"].take(phrases, 0))), graph["tags"][phrases]
     found = {f"{name} count": counts[channel] for name, channel in graph.channels.items()}
     found |= {
         "corpus count": np.log1p(lexicon.neighbours["counts"][phrases], dtype=np.float32),

@@ -116,13 +116,20 @@ def _find(shard: Path, column: str, rules: SavedSide, analysed: Arrays, index: A
     no_part = [*_NO_PART, *language(side.lang).usual_before], _NO_PART_AFTER
     votes = np.stack([np.where(np.isin(classes, free), np.uint64(0), hashes[:, 0]) for free in no_part], 1)
     has_space = (glue & GLUE_LEFT == 0) & (np.roll(glue, 1) & GLUE_RIGHT == 0)
-    runs, neighbours = _scan(index["filter"], tokens.starts, hashes, has_space)
-    places = places_of(runs, analysed["key_hashes"])
-    rows = np.flatnonzero(places >= 0)
-    places, neighbours = places[rows], neighbours.take(rows, 0)
+    places, neighbours = _scan(analysed["key_hashes"], index["filter"], tokens.starts, hashes, has_space)
     edge_class, no_vote = np.zeros(1, np.uint8), np.zeros((1, 2), np.uint64)
     phrases = analysed["key_phrases"][places]
     return _Seen(phrases, neighbours, np.append(classes, edge_class), np.vstack([votes, no_vote]))
+
+
+def _scan(
+    table: np.ndarray, bloom: np.ndarray, starts: np.ndarray, hashes: np.ndarray, has_space: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The place in `table` of each run of tokens that is a phrase, and its neighbours. `bloom` filters for `table`."""
+    runs, neighbours = _likely_runs(bloom, starts, hashes, has_space)
+    places = places_of(runs, table)
+    rows = np.flatnonzero(places >= 0)
+    return places[rows], neighbours.take(rows, 0)
 
 
 @kernel
@@ -141,7 +148,7 @@ def _bit_of(value: np.uint64, bloom: np.ndarray) -> np.int64:
 
 
 @kernel
-def _scan(
+def _likely_runs(
     bloom: np.ndarray, starts: np.ndarray, hashes: np.ndarray, has_space: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The hash and the neighbours of each run of tokens that the phrases' `bloom` filter lets through. Most fail."""

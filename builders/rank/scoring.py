@@ -48,7 +48,7 @@ def by_ranker(lexicon: Lexicon, phrases: np.ndarray) -> Scored:
         found = first_features(lexicon, pairs)
         rows = screening.passing(lexicon, pairs, found)
         passed.append(pairs.take(rows))
-        first.append({name: values.take(rows) for name, values in found.items()})
+        first.append({name: values[rows] for name, values in found.items()})
     pairs = Pairs.joined(passed)
     found = {name: np.concatenate([some[name] for some in first]) for name in first[0]}
     return with_scores(lexicon, pairs, found | further_features(lexicon, pairs))

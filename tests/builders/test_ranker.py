@@ -13,15 +13,19 @@ from benchmarks.data import raw_pairs, write_sides
 from benchmarks.judging import read_rows
 from benchmarks.ranking.held_out import DRAWN
 from benchmarks.ranking.judged import LABELLED
-from ppdb.builders.rank import models
+from ppdb.builders import pipeline
+from ppdb.builders.rank import candidates, models, small_sets
 from ppdb.builders.rank.changes import changes
-from ppdb.builders.rank.features import compare_proposals
+from ppdb.builders.rank.features import compare_proposals, features
 from ppdb.builders.rank.relations import overlaps
+from ppdb.builders.rank.scoring import by_ranker, with_scores
+from ppdb.builders.rank.selection import CUT
 from ppdb.builders.runtime.ragged import Ragged, from_rows, from_strings
 from ppdb.lang import key
 from ppdb.network import BIAS
 
-each_model = pytest.mark.parametrize("name", [models.UNITS, models.PAIRS, models.FORMS])
+NAMES = [models.UNITS, models.SCREEN, models.PAIRS, models.FORMS]
+each_model = pytest.mark.parametrize("name", NAMES)
 
 
 def test_each_weights_file_has_the_features_that_a_build_gives_it(tmp_path, corpus, jmdict, monkeypatch):
@@ -34,7 +38,7 @@ def test_each_weights_file_has_the_features_that_a_build_gives_it(tmp_path, corp
     monkeypatch.setattr(models, "predict", recording)
     options = {"db": tmp_path / "x.ppdb", "work_dir": tmp_path / "work", "workers": 1}
     ppdb.build("ja", corpus, dictionaries=jmdict, method="statistical", **options)
-    fitted = [models.model(name).features for name in (models.UNITS, models.PAIRS, models.FORMS)]
+    fitted = [models.model(name).features for name in NAMES]
     assert given == {tuple(names): set(names) for names in fitted}
 
 
@@ -54,6 +58,33 @@ def test_the_networks_kernel_agrees_with_numpy_and_doesnt_depend_on_the_batch(na
     found = models.predict(model, dict(zip(model.features[:-1], values)))
     assert found == pytest.approx(softmax(units @ model.output.T + model.biases, 1), abs=1e-3)
     assert (models.predict(model, dict(zip(model.features[:-1], values[:, 7:10]))) == found[7:10]).all()
+
+
+def test_the_screen_drops_pairs_and_changes_no_score(tmp_path, corpus, jmdict, monkeypatch):
+    lexicons, ranked = [], pipeline.rank
+    monkeypatch.setattr(pipeline, "rank", lambda *given: lexicons.append(given[1]) or ranked(*given))
+    options = {"db": tmp_path / "x.ppdb", "work_dir": tmp_path / "work", "workers": 1}
+    ppdb.build("ja", corpus, dictionaries=jmdict, method="statistical", **options)
+    monkeypatch.setattr(candidates, "_SLICE_PAIRS", 50)
+    dropped = []
+    for lexicon in lexicons:
+        phrases = np.arange(len(lexicon.graph), dtype=np.int32)
+        pairs = candidates.candidates(lexicon, phrases)
+        every, screened = (
+            dict(zip(zip(*one.pairs[:2]), one.scores))
+            for one in (with_scores(lexicon, pairs, features(lexicon, pairs)), by_ranker(lexicon, phrases))
+        )
+        assert screened.items() <= every.items()
+        dropped += [every[pair] for pair in every.keys() - screened.keys()]
+    assert dropped and np.mean(dropped) < CUT.floor
+
+
+def test_a_small_set_has_each_of_its_phrases_in_a_slot_of_its_own():
+    phrases = np.random.default_rng(0).choice(2**31 - 1, 400, replace=False).astype(np.int32)
+    table = small_sets.new_set(200)
+    for phrase in phrases[:200]:
+        table[small_sets.slot_of(table, phrase)] = phrase
+    assert [table[small_sets.slot_of(table, one)] for one in phrases] == [*phrases[:200], *[small_sets.EMPTY] * 200]
 
 
 def test_overlaps_are_the_dot_products_of_rows():

@@ -155,7 +155,8 @@ def test_neighbours_are_counted_as_a_plain_search_counts_them():
     hashes, spelt = text_hashes(pa.array(phrases)), polynomials(pa.array(words))[types]
     tally = neighbours._Tally(np.zeros((5, 2, 5), np.uint32), np.zeros((5, 2), np.uint64), np.zeros((5, 2), np.int32))
     starts, order = np.cumsum([0, *map(len, sentences)]), np.argsort(hashes).astype(np.int32)
-    places, beside = neighbours._scan(hashes[order], starts, spelt, np.ones(len(types), bool))
+    bloom = neighbours._filter_of(hashes)
+    places, beside = neighbours._scan(hashes[order], bloom, starts, spelt, np.ones(len(types), bool))
     votes = np.ones((len(types) + 1, 2), np.uint64)
     neighbours._add(tally, neighbours._Seen(order[places], beside, np.append(types + 1, 0).astype(np.uint8), votes))
     assert {place: count for place, count in np.ndenumerate(tally.classes) if count} == expected
