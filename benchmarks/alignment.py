@@ -17,6 +17,7 @@ import ppdb
 from benchmarks import peers
 from benchmarks.data import DATA, token_pairs, write_sides
 from benchmarks.report import row, table
+from ppdb.builders.align.budget import Budget
 from ppdb.builders.align.files import Options, align_text, read_text
 from ppdb.builders.align.listed import listed_pairs
 from ppdb.builders.align.statistical import align_statistically
@@ -84,7 +85,7 @@ def links_with_jmdict(space, text, options):
     if options.encoder:
         from ppdb.builders.align.neural import align_neurally
 
-        neural = align_neurally(space, "words", text.bitext, options.encoder, None, shards=text.wanted)
+        neural = align_neurally(space, "words", text.bitext, options.encoder, Budget(), shards=text.wanted)
     stage = align_statistically(space, "words", text.bitext, options.aligner, None, neural, text.wanted, listed)
     rows = (flat for shard in stage.shards() for flat in read_ragged(shard, "links")[0].arrow().to_pylist())
     return [list(zip(flat[::2], flat[1::2])) for flat in rows]

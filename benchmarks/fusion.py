@@ -16,6 +16,7 @@ from benchmarks.data import DATA, token_pairs, write_sides
 from benchmarks.lexicons import WORK
 from benchmarks.report import row, table
 from ppdb.builders.align import statistical
+from ppdb.builders.align.budget import Budget
 from ppdb.builders.align.files import Options, read_text
 from ppdb.builders.align.neural import align_neurally
 from ppdb.builders.runtime.ragged import read_ragged
@@ -58,9 +59,9 @@ class Corpus:
         self.space = Workspace(folder)
         self.text = read_text(self.space, *files, Options(tokenized=True, train=train))
 
-    def encoded(self, model, pairs=None):
-        encoder = resolve(ppdb.EncoderSettings(model, precision="float32"))
-        return align_neurally(self.space, "words", self.text.bitext, encoder, pairs, shards=self.text.wanted)
+    def encoded(self, settings, pairs=None):
+        encoder = resolve(settings)
+        return align_neurally(self.space, "words", self.text.bitext, encoder, Budget(pairs), shards=self.text.wanted)
 
     def error(self, name, neural=None, fusion=None):
         """The AER of a gold set's pairs, with endings."""
@@ -81,16 +82,14 @@ def budget(model="labse", pairs=BUDGET):
     corpus = Corpus()
     table("kftt-test shuffled into kyoto-100k", "AER with endings")
     row("`hmm`", f"{corpus.error('kftt-test'):.1f}")
-    row(
-        f"`fused`, {model} on {int(pairs):,} pairs",
-        f"{corpus.error('kftt-test', corpus.encoded(model, int(pairs))):.1f}",
-    )
+    neural = corpus.encoded(ppdb.EncoderSettings(model), int(pairs))
+    row(f"`fused`, {model} on {int(pairs):,} pairs", f"{corpus.error('kftt-test', neural):.1f}")
 
 
 def fit(model):
     """From mBERT's settings, take the best value of one at a time."""
     corpus = Corpus("kftt-dev")
-    neural, best = corpus.encoded(model), statistical.Fusion()
+    neural, best = corpus.encoded(ppdb.EncoderSettings(model)), statistical.Fusion()
     least = corpus.error("kftt-dev", neural, best)
     for name, values in CHOICES.items():
         for tried in [best._replace(**{name: value}) for value in values if value != getattr(best, name)]:

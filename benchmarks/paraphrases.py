@@ -1,18 +1,17 @@
 """The quality of the lists, on the even rows of the gold files.
 
-python -m benchmarks.paraphrases [builds] [methods] [sources] [encoder]
+python -m benchmarks.paraphrases [builds] [methods] [sources]
 """
 
 import sys
 from unittest.mock import patch
 
-import numpy as np
-
 import ppdb
 from benchmarks.data import DATA, GOLD, PHRASE_GOLD
-from benchmarks.lexicons import BUILDS, KEEP, WORK, lexicons, plan, reciprocal_ranks, workspace
-from benchmarks.report import row, table
+from benchmarks.lexicons import KEEP, WORK, lexicons, plan, reciprocal_ranks, workspace
+from benchmarks.report import row, table, with_interval
 from ppdb.builders import pipeline
+from ppdb.builders.align.budget import Budget
 from ppdb.builders.align.neural import align_neurally
 from ppdb.builders.align.statistical import align_statistically
 from ppdb.builders.corpus import starter
@@ -63,7 +62,7 @@ def papers_rows(space, name):
     settings = resolve_settings("paper", KEEP, None, None)
     (text,) = read_corpora(space, plan(space, name).parallels)
     parallel, bitext, pair = text.parallel, text.bitext, "-".join(text.parallel.languages)
-    neural = align_neurally(space, pair, bitext, settings.encoder, None)
+    neural = align_neurally(space, pair, bitext, settings.encoder, Budget())
     links = {"statistical": (align_statistically(space, pair, bitext, "ibm2"), "links")}
     links |= {"SimAlign": (neural, "simalign"), "PMI-Align": (neural, "pmi")}
     for names in [*([one] for one in links), ["statistical", "SimAlign"], ["statistical", "PMI-Align"]]:
@@ -94,8 +93,7 @@ def _gold_files(lang):
 def _gain(with_it, without, path, rows):
     """The difference in MRR@10, with half a 95% interval of the paired differences."""
     gold = read_gold(path, rows)
-    gains = reciprocal_ranks(with_it, gold) - reciprocal_ranks(without, gold)
-    return f"{gains.mean():+.3f} ± {1.96 * gains.std(ddof=1) / np.sqrt(len(gains)):.3f}"
+    return with_interval(reciprocal_ranks(with_it, gold) - reciprocal_ranks(without, gold), "+")
 
 
 def sources(space):
@@ -108,17 +106,6 @@ def sources(space):
         row(name, *(_gain(whole, without, *gold) for gold in _gold_files("en")))
 
 
-def encoder(space):
-    """What the neural aligner's default budget adds to the default build."""
-    with_it = lexicons(space, "default")
-    with patch.dict(BUILDS, default=BUILDS["default"]._replace(neural_pairs=0)):
-        without = lexicons(space, "default")
-    table("gold", "gain")
-    for lang in GOLD:
-        for path, rows in _gold_files(lang):
-            row(path.stem, _gain(with_it[lang], without[lang], path, rows))
-
-
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("builds", "methods", "sources", "encoder"):
+    for part in sys.argv[1:] or ("builds", "methods", "sources"):
         globals()[part](workspace())

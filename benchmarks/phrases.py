@@ -10,7 +10,7 @@ import numpy as np
 
 import ppdb
 from benchmarks.data import DATA
-from benchmarks.report import row, table
+from benchmarks.report import row, table, with_interval
 from ppdb.lang import key
 from ppdb.query.evaluate import read_gold
 
@@ -34,16 +34,12 @@ def reciprocal_ranks(db, name, rows):
     return np.array(found)
 
 
-def _with_interval(values, sign=""):
-    return f"{values.mean():{sign}.3f} ± {1.96 * values.std(ddof=1) / np.sqrt(len(values)):.3f}"
-
-
 def main(*paths):
     names = [Path(path).stem for path in paths]
     table("gold", *names, *(f"{names[0]} less {name}" for name in names[1:]))
     for name, rows in GOLD_FILES.items():
         ranks = [reciprocal_ranks(ppdb.open(path), name, rows) for path in paths]
-        row(f"`{name}`", *map(_with_interval, ranks), *(_with_interval(ranks[0] - other, "+") for other in ranks[1:]))
+        row(f"`{name}`", *map(with_interval, ranks), *(with_interval(ranks[0] - other, "+") for other in ranks[1:]))
 
 
 if __name__ == "__main__":

@@ -11,6 +11,11 @@ def row(*cells):
     print(f"| {' | '.join(map(_text, cells))} |", flush=True)
 
 
+def with_interval(values, sign=""):
+    """The mean of an array, and half its 95% interval."""
+    return f"{values.mean():{sign}.3f} ± {1.96 * values.std(ddof=1) / len(values) ** 0.5:.3f}"
+
+
 def _text(cell):
     if isinstance(cell, float):
         return f"{cell:.3f}"

@@ -27,7 +27,7 @@ from ppdb.builders.rank.stages import full_lexicon, plain_lexicon, with_units, w
 from ppdb.builders.report import BuildReport as BuildReport
 from ppdb.builders.runtime import work_folder
 from ppdb.builders.runtime.workspace import Stage, Workspace
-from ppdb.builders.settings import PAPER_SURPLUS, Settings, check_request, resolve_settings
+from ppdb.builders.settings import PAPER_SURPLUS, Request, Settings, check_request, resolve_settings
 from ppdb.io.files import StrPath
 from ppdb.records import EncoderSettings
 from ppdb.store.reader import open_store
@@ -110,12 +110,12 @@ def build(
     request = check_request(locals())
     with open_workspace(request, progress) as space, space.scheduler.keeping_workers():
         with planning(space, request) as plan:
-            settings = space.call(resolve_settings, method, keep, request.neural_pairs, encoder)
+            settings = settings_of(space, request, plan)
             report.forecast(space, plan, settings)
             inputs = read_inputs(space, plan, dropped)
 
         if plan.starter:
-            built = rank_with_starter(space, plan.starter, *inputs, settings)
+            built = rank_with_starter(space, request, plan.starter, *inputs, settings)
         else:
             built = rank_inputs(space, plan.languages, *inputs, settings)
         report.refuse_empty(request.path, list(built.lists.values()), built.corpora)
@@ -130,6 +130,12 @@ def build(
             stored, amended = publish(space, path, meta, built.lists, examples), None
         space.prune()
         return report.build_report(space, request.path, stored, built.corpora, amended)
+
+
+def settings_of(space: Workspace, request: Request, plan: Plan) -> Settings:
+    """The device is chosen where the tasks run."""
+    corpora = sum(not parallel.is_starter for parallel in plan.parallels)
+    return space.call(resolve_settings, request.method, request.keep, request.neural_pairs, request.encoder, corpora)
 
 
 def rank_inputs(
@@ -152,7 +158,7 @@ def rank_inputs(
 
 
 def rank_with_starter(
-    space: Workspace, plan: Plan, texts: list[Text], dictionaries: list[Stage], settings: Settings
+    space: Workspace, request: Request, plan: Plan, texts: list[Text], dictionaries: list[Stage], settings: Settings
 ) -> Ranked:
     """Rank the starter of this `plan`, the user's data, and both pooled, and merge the three.
 
@@ -161,7 +167,7 @@ def rank_with_starter(
     """
     languages = plan.languages
     space.say("the starter data:")
-    starter = rank_inputs(space, languages, *read_inputs(space, plan, None), settings)
+    starter = rank_inputs(space, languages, *read_inputs(space, plan, None), settings_of(space, request, plan))
     space.say("your data:")
     own = rank_inputs(space, languages, texts, dictionaries, settings, [*starter.lexicons.values()])
     space.say("both together:")
@@ -193,9 +199,9 @@ def read_inputs(space: Workspace, plan: Plan, dropped: StrPath | None) -> tuple[
 def align(space: Workspace, text: Text, dictionaries: Sequence[Stage], settings: Settings) -> Alignment:
     """Link the words of each sentence to those of its translation."""
     if text.parallel.is_extra:
-        return align_corpus(space, text, settings.follows_paper, None, 0)
+        return align_corpus(space, text, settings.follows_paper, None, settings.budget)
     encoder = settings.encoder if settings.aligns_neurally else None
-    return align_corpus(space, text, settings.follows_paper, encoder, settings.neural_pairs, dictionaries)
+    return align_corpus(space, text, settings.follows_paper, encoder, settings.budget, dictionaries)
 
 
 def extract_phrase_pairs(

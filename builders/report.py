@@ -1,5 +1,6 @@
 """What a build says: the forecast before it, the reports after it, and what the database says about itself."""
 
+import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,6 +21,8 @@ from ppdb.lang.credits import library_sources
 from ppdb.public import public
 from ppdb.units import amount, duration
 from ppdb.version import VERSION
+
+_TOKENS_IN_A_MEGABYTE = 200_000
 
 
 class CorpusReport(NamedTuple):
@@ -77,13 +80,17 @@ def forecast(space: Workspace, plan: Plan, settings: Settings) -> None:
 
 
 def _neural_share(parallels: Sequence[Parallel], settings: Settings) -> float:
+    """How much of the text the encoder sees. Beside the user's budget, the starter's is too small to count."""
     if settings.encoder is None or not parallels:
         return 0
-    if settings.neural_pairs is None:
-        return 1
-    pairs = sum(parallel.pairs for parallel in parallels)
-    encoded = sum(not parallel.is_extra for parallel in parallels)
-    return min(settings.neural_pairs * encoded / pairs, 1)
+    pairs, tokens = settings.budget
+    encoded = 0.0
+    for parallel in parallels:
+        if parallel.is_extra or (parallel.is_starter and tokens):
+            continue
+        share = 1.0 if pairs is None else min(pairs / parallel.pairs, 1)
+        encoded += min(share * parallel.megabytes, math.inf if tokens is None else tokens / _TOKENS_IN_A_MEGABYTE)
+    return encoded / (sum(parallel.megabytes for parallel in parallels) or 1)
 
 
 def corpus_reports(texts: Sequence[Text], alignments: Sequence[Alignment]) -> list[CorpusReport]:
@@ -107,7 +114,7 @@ def signature(plan: Plan, settings: Settings) -> str:
     if settings.encoder:
         model, layer, device, precision = settings.encoder
         parts |= {"encoder": Path(model).name, "layer": layer or "auto", "device": device, "precision": precision}
-        parts["neural"] = "all" if settings.neural_pairs is None else settings.neural_pairs
+        parts["neural"] = str(settings.budget)
     if any(parallel.tokenized for parallel in plan.parallels):
         parts["given"] = fingerprint([one.identity for one in plan.parallels if one.linked])[:8]
     options = plan.parallels[0].options if plan.parallels else ReadOptions()

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ppdb import catalog, extras
+from ppdb.builders.align.budget import Budget
 from ppdb.builders.amend.amending import check_given
 from ppdb.builders.amend.given import Given, read_given
 from ppdb.builders.corpus.pairs import LanguagePair, ReadOptions
@@ -22,8 +23,12 @@ from ppdb.records import EncoderSettings
 from ppdb.store.target import check_target
 from ppdb.text import language_code
 
-# Without a GPU, `best` shows the models only this many sentence pairs, and this many phrases a language.
-CPU_NEURAL_PAIRS = 500
+# Without a GPU, `best` shows the aligning encoder this many tokens of the user's corpora. That is about five minutes
+# on two cores in float32. It is counted in tokens and not in seconds, so that a build can be repeated.
+CPU_NEURAL_TOKENS = 600_000
+# The starter's dictionaries leave an encoder little to add, so its corpus gets this many pairs.
+CPU_STARTER_PAIRS = 500
+# And the sentence encoder sees this many phrases of each language.
 CPU_EMBEDDED_PHRASES = 8_000
 # `paper` multiplies the probabilities of this many times as many candidates as it keeps.
 PAPER_SURPLUS = 10
@@ -43,7 +48,9 @@ class Request:
     corrections: Given
     reading: ReadOptions
     method: str
+    keep: int
     neural_pairs: int | str | None
+    encoder: EncoderSettings | None
     path: Path
     force: bool
     dropped: StrPath | None
@@ -65,8 +72,9 @@ class Settings:
     keep: int
     # None when no model is used.
     encoder: EncoderSettings | None = None
+    # For each corpus.
+    budget: Budget = Budget()
     # None is all of them.
-    neural_pairs: int | None = None
     embedded_phrases: int | None = None
 
     @property
@@ -75,7 +83,7 @@ class Settings:
 
     @property
     def aligns_neurally(self) -> bool:
-        return self.encoder is not None and self.neural_pairs != 0
+        return self.encoder is not None and self.budget.pairs != 0
 
     @property
     def aligners_pooled(self) -> int:
@@ -134,7 +142,9 @@ def check_request(arguments: Mapping[str, Any]) -> Request:
             keep_duplicates=arguments["keep_duplicates"],
         ),
         method=method,
+        keep=arguments["keep"],
         neural_pairs=neural_pairs,
+        encoder=arguments["encoder"],
         path=path,
         force=arguments["force"],
         dropped=arguments["dropped"],
@@ -167,25 +177,35 @@ def stored_languages(choices: Sequence[LanguagePair]) -> list[str]:
 
 
 def resolve_settings(
-    method: str, keep: int, neural_pairs: int | str | None, encoder: EncoderSettings | None
+    method: str, keep: int, neural_pairs: int | str | None, encoder: EncoderSettings | None, corpora: int = 0
 ) -> Settings:
-    """Fill in what depends on the machine, and find out early if the encoder can't be had."""
+    """Fill in what depends on the machine, and find out early if the encoder can't be had.
+
+    `corpora` is the number of language pairs that the user's text has. With none, the settings are the starter's.
+    """
     if method == "statistical":
         return Settings(method, keep)
     from ppdb.neural.encoder import check_model, resolve
 
     asked = encoder or EncoderSettings("auto")
-    frugal = resolve(asked).device == "cpu" and method == "best"
-    if neural_pairs is None:
-        neural_pairs = CPU_NEURAL_PAIRS if frugal else "all"
-    # LaBSE aligns better and quicker than mBERT, but a few pairs aren't worth its larger download.
-    if asked.model == "auto" and asked.layer is None and method == "best" and neural_pairs == "all":
-        asked = asked._replace(model="labse")
+    is_frugal = resolve(asked).device == "cpu" and method == "best"
+    model = "labse"
+    if isinstance(neural_pairs, int):
+        budget = Budget(pairs=neural_pairs)
+    elif neural_pairs == "all" or not is_frugal:
+        budget = Budget()
+    elif corpora:
+        budget = Budget(tokens=CPU_NEURAL_TOKENS // corpora)
+    else:
+        # The ranker needs this model anyway, and a few pairs aren't worth another download.
+        budget, model = Budget(pairs=CPU_STARTER_PAIRS), "minilm"
+    # A layer that is given with no model is mBERT's.
+    if asked.model == "auto" and asked.layer is None and method == "best":
+        asked = asked._replace(model=model)
     encoder = resolve(asked)
     if neural_pairs != 0:
         check_model(encoder)
-    budget = None if isinstance(neural_pairs, str) else neural_pairs
-    return Settings(method, keep, encoder, budget, CPU_EMBEDDED_PHRASES if frugal else None)
+    return Settings(method, keep, encoder, budget, CPU_EMBEDDED_PHRASES if is_frugal else None)
 
 
 def _several(items: Any) -> list[Any]:

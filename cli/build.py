@@ -30,7 +30,7 @@ from ppdb.units import amount, duration
 @click.option("--add", type=INPUT, multiple=True, metavar="FILE", help="Pairs or groups to put in; repeatable.")
 @click.option("--block", type=INPUT, multiple=True, metavar="FILE", help="Pairs or phrases to take out; repeatable.")
 @click.option("--method", type=click.Choice(METHODS), default="best", show_default=True)
-@options.neural_pairs("all on a GPU, 500 on a CPU")
+@options.neural_pairs("all on a GPU; on a CPU, about five minutes' worth of your corpus")
 @click.option("--keep", type=click.IntRange(1), default=30, show_default=True, help="Paraphrases stored for a phrase.")
 @click.option(
     "--db", type=NEW_DATABASE, metavar="FILE", help="The database. Default: $PPDB_PATH, else your data folder."

@@ -85,11 +85,13 @@ def encoder(command: Command) -> Command:
         type=INPUT,
         metavar="NAME",
         default="auto",
-        help="mbert, labse, xlmr, a Hugging Face name or a folder. Default: mbert, but labse for a best build that "
-        "encodes every pair.",
+        help="labse, mbert, minilm, xlmr, a Hugging Face name or a folder. Default: mbert; in a best build, labse, or "
+        "minilm for the starter on a CPU.",
     )
     @click.option(
-        "--layer", type=click.IntRange(1), help="The encoder's layer. Default: 6 of labse, else two thirds up."
+        "--layer",
+        type=click.IntRange(1),
+        help="The encoder's layer. Default: 5 of labse, 6 of minilm, else two thirds up.",
     )
     @device
     @click.option("--precision", type=click.Choice(PRECISIONS), default="auto", show_default=True)

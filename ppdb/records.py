@@ -110,11 +110,12 @@ class EncoderSettings(NamedTuple):
     """Which encoder to run and how.
 
     Args:
-        model: "mbert", "labse", "xlmr", or any Hugging Face encoder's name or folder. "auto" is "labse" for a "best"
-            build that encodes every pair, and else "mbert".
-        layer: Whose vectors are used. The default is 6 for "labse", and else two thirds of the way up.
+        model: "labse", "mbert", "minilm", "xlmr", or any Hugging Face encoder's name or folder. "auto" is "mbert",
+            but in a "best" build "labse", or "minilm" for the starter data on a CPU.
+        layer: Whose vectors are used. The default is 5 for "labse", 6 for "minilm", and else two thirds of the way up.
         device: A device of torch's, or "auto" for CUDA, else MPS, else the CPU.
-        precision: "float32", "bfloat16", or "auto" for bfloat16 where the hardware has it.
+        precision: "float32", "bfloat16" or "int8". "auto" is int8 for "labse" and else bfloat16, where the hardware
+            has them.
 
     >>> ppdb.EncoderSettings("xlmr", device="cpu")
     EncoderSettings(model='xlmr', layer=None, device='cpu', precision='auto')

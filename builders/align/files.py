@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from ppdb import extras
+from ppdb.builders.align.budget import Budget
 from ppdb.builders.align.statistical import align_statistically
 from ppdb.builders.corpus import bitext as bitexts
 from ppdb.builders.corpus.bitext import SIDES
@@ -180,7 +181,7 @@ def align_text(space: Workspace, text: Text, options: Options, endings: bool) ->
         from ppdb.builders.align.neural import align_neurally
 
         neural = align_neurally(
-            space, "words", text.bitext, options.encoder, options.neural_pairs, options.matching, text.wanted
+            space, "words", text.bitext, options.encoder, Budget(options.neural_pairs), options.matching, text.wanted
         )
     if neural and options.aligner in _ONLY_NEURAL:
         linked = neural

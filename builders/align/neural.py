@@ -19,7 +19,7 @@ import torch
 
 from ppdb.batching import batches
 from ppdb.builders.align import similarity
-from ppdb.builders.align.budget import chosen_rows
+from ppdb.builders.align.budget import Budget, Chosen, chosen_rows
 from ppdb.builders.corpus.bitext import SIDES, Bitext
 from ppdb.builders.runtime.ragged import read_ragged, read_table
 from ppdb.builders.runtime.workspace import CHUNKS, Stage, Workspace, fingerprint
@@ -79,12 +79,12 @@ def align_neurally(
     name: str,
     bitext: Bitext,
     settings: EncoderSettings,
-    budget: int | None,
+    budget: Budget,
     matching: str = "argmax",
     shards: int | None = None,
     lone: Stage | None = None,
 ) -> Stage:
-    """Align `budget` pairs (None: all) among those of the first `shards` shards, by their `lone` links if given.
+    """Align the pairs of the first `shards` shards that the budget pays for, chosen by their `lone` links if given.
 
     The output has a row for every pair, in the bitext's shards; the rows of pairs not chosen are null.
     """
@@ -94,9 +94,10 @@ def align_neurally(
 
     def work(folder: Path) -> dict[str, Any]:
         segments, chunks = defaultdict[int, list[Segment]](list), list[Path]()
+        chosen = list(chosen_rows(space, bitext, shards or len(bitext.sizes), budget, folder, lone))
+        total = sum(len(some.rows) for some in chosen)
 
         def calls() -> Iterator[tuple[Any, ...]]:
-            chosen = chosen_rows(space, bitext, shards or len(bitext.sizes), budget, folder, lone)
             for rows in _chunks(bitext, chosen, CHUNK_PAIRS.get(device, CHUNK_PAIRS["cpu"])):
                 pairs, first = [pair for *_, pair in rows], 0
                 chunks.append(space.root / CHUNKS / f"{fingerprint(identity, pairs)}.parquet")
@@ -106,7 +107,6 @@ def align_neurally(
                 yield chunks[-1], settings, pairs, matching
 
         (space.root / CHUNKS).mkdir(exist_ok=True)
-        total = min(sum(bitext.sizes[:shards]), np.inf if budget is None else budget)
         # With two tasks on a GPU, one tokenises while the other computes.
         at_once = space.workers if device == "cpu" else 2
         if device in devices.ONE_THREAD_DEVICES:
@@ -122,7 +122,7 @@ def align_neurally(
         seconds, tokens = (sum(float(notes[field]) for notes in spent) for field in (b"seconds", b"tokens"))
         all_tokens = sum(int(vocabulary["words_counts"].sum()) for vocabulary in bitext.vocabularies)
         seconds_for_all = seconds / at_once / max(tokens, 1) * all_tokens
-        return {"pairs": int(total), "seconds_for_all": seconds_for_all, "model": settings.model}
+        return {"pairs": total, "seconds_for_all": seconds_for_all, "model": settings.model}
 
     return space.stage(f"neural {name}", (bitext.stage.id, identity, budget, shards, lone and lone.id), work)
 
@@ -131,7 +131,7 @@ def align_neurally(
 _TASK = 400
 
 
-def _counted(space: Workspace, calls: Iterable[tuple[Any, ...]], total: float) -> Iterator[tuple[Any, ...]]:
+def _counted(space: Workspace, calls: Iterable[tuple[Any, ...]], total: int) -> Iterator[tuple[Any, ...]]:
     with space.bar(None, "encoder", total=total, unit=" pairs") as bar:
         for call in calls:
             yield call
@@ -143,9 +143,7 @@ def _model_stamp(model: str) -> list[tuple[str, int]]:
     return sorted((file.name, file.stat().st_mtime_ns) for file in Path(model).glob("*"))
 
 
-def _chunks(
-    bitext: Bitext, chosen: Iterable[tuple[int, int, np.ndarray]], size: int
-) -> Iterator[list[tuple[int, int, TokenPair]]]:
+def _chunks(bitext: Bitext, chosen: Iterable[Chosen], size: int) -> Iterator[list[tuple[int, int, TokenPair]]]:
     """Lists of (shard, row, pair). A chunk stays inside its band."""
     files = bitext.stage.shards()
 

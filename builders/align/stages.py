@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ppdb.builders.align.budget import Budget
 from ppdb.builders.align.listed import listed_pairs
 from ppdb.builders.align.lone_links import lone_links
 from ppdb.builders.align.statistical import align_statistically
@@ -39,7 +40,7 @@ def align_corpus(
     text: Text,
     follows_paper: bool,
     encoder: EncoderSettings | None,
-    neural_pairs: int | None,
+    budget: Budget,
     dictionaries: Sequence[Stage] = (),
 ) -> Alignment:
     """The paper runs IBM model 2 and the encoder apart. We run an HMM, and again with the encoder as its prior."""
@@ -60,7 +61,7 @@ def align_corpus(
 
     # Every method orders the pairs by the HMM's links, so that one can reuse what the encoder did for another.
     lone = lone_links(space, languages, bitext, first_links("hmm"), listed)
-    neural = _align_neurally(space, name, bitext, encoder, neural_pairs, lone)
+    neural = _align_neurally(space, name, bitext, encoder, budget, lone)
     if follows_paper:
         by_aligner.append(Links(neural, "pmi", edges.NEURAL))
     else:
@@ -70,13 +71,13 @@ def align_corpus(
 
 
 def _align_neurally(
-    space: Workspace, name: str, bitext: Bitext, encoder: EncoderSettings, pairs: int | None, lone: Stage
+    space: Workspace, name: str, bitext: Bitext, encoder: EncoderSettings, budget: Budget, lone: Stage
 ) -> Stage:
     from ppdb.builders.align.neural import align_neurally
     from ppdb.neural.encoder import forget_encoder
 
     with space.model_turn:
         try:
-            return align_neurally(space, name, bitext, encoder, pairs, lone=lone)
+            return align_neurally(space, name, bitext, encoder, budget, lone=lone)
         finally:
             forget_encoder()

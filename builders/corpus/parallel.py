@@ -19,6 +19,7 @@ class Parallel(NamedTuple):
     pairs: float
     # The build added it as a further pivot: its other language isn't stored, and no report counts it.
     is_extra: bool = False
+    is_starter: bool = False
 
     @property
     def linked(self) -> bool:

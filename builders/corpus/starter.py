@@ -74,7 +74,9 @@ class Starter:
         pair = in_stored_order(pair)
         megabytes, pairs = _SIZES.get(pair, _USUAL_SIZE)
         feed = Feed(TATOEBA.name, partial(self._rows, pair))
-        return Parallel(pair, (ARCHIVE.sha256, options.keep_duplicates), [feed], options, megabytes, pairs)
+        return Parallel(
+            pair, (ARCHIVE.sha256, options.keep_duplicates), [feed], options, megabytes, pairs, is_starter=True
+        )
 
     def _rows(self, pair: LanguagePair) -> Iterator[Row]:
         src_column, trg_column = COLUMNS[pair[0]], COLUMNS[pair[1]]

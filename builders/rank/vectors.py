@@ -50,9 +50,12 @@ def embed(
     Vectors that the `earlier` lexicons have are copied, and the static ones are all centred as the first one's are.
     Those are inputs of the stage, and no cache that may be missing, since a vector's last bits depend on its batch.
     """
+    # Only the aligner is quantised. The choice is made where the tasks run.
+    precision = "auto" if settings.precision == "int8" else settings.precision
+    model = Model(settings.device, space.call(devices.choose_precision, precision, settings.device))
 
     def work(folder: Path) -> None:
-        graph, model = lexicon.graph, Model(settings.device, settings.precision)
+        graph = lexicon.graph
         chosen = np.arange(len(graph)) if budget is None else _chosen(graph, language(lexicon.lang), budget)
         chosen = _in_pairs(space, lexicon, chosen if ranked is None else np.intersect1d(chosen, ranked), chosen)
         with one_thread_each():
@@ -69,8 +72,7 @@ def embed(
     inputs = (
         lexicon.stages,
         SENTENCE_MODEL,
-        settings.device,
-        settings.precision,
+        model,
         budget,
         ranked is not None and ranked.tolist(),
         *(one.stages for one in earlier),

@@ -71,11 +71,18 @@ def choose_device(device: str) -> str:
 
 
 def choose_precision(precision: str, device: str) -> str:
+    """Of floats."""
     if precision == "auto":
         return "bfloat16" if _has_bfloat16(device) else "float32"
     if precision not in ("float32", "bfloat16"):
-        raise InputError(f"unknown precision {precision!r}; use auto, float32 or bfloat16")
+        raise InputError(f"unknown precision {precision!r}; use auto, float32, bfloat16 or, to align words, int8")
     return precision
+
+
+def has_int8(device: str) -> bool:
+    """Whether torch multiplies bytes in hardware. Without AVX-512 VNNI it uses a plain loop, slower than float32."""
+    capabilities = torch.cpu.get_capabilities() if hasattr(torch.cpu, "get_capabilities") else {}
+    return kind(device) == "cpu" and bool(capabilities.get("avx512_vnni")) and torch.backends.mkldnn.is_available()
 
 
 def _has_bfloat16(device: str) -> bool:

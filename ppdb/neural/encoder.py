@@ -11,18 +11,19 @@ import torch
 import transformers
 from torch.nn import functional
 
-from ppdb.errors import Error, ResourceError, summary
+from ppdb.errors import Error, InputError, ResourceError, summary
 from ppdb.neural import checkpoints, devices, packed
 from ppdb.neural.subwords import Splitter
-from ppdb.records import EncoderSettings
+from ppdb.records import SENTENCE_MODEL, EncoderSettings
 
 ALIASES = {
     "mbert": "google-bert/bert-base-multilingual-cased",
     "xlmr": "FacebookAI/xlm-roberta-base",
     "labse": "sentence-transformers/LaBSE",
+    "minilm": SENTENCE_MODEL,
 }
-# The layer that aligns best, where that isn't two thirds of the way up.
-_BEST_LAYERS = {ALIASES["labse"]: 6}
+# The lowest layer that aligns kftt-dev as well as any, where that isn't two thirds of the way up.
+_BEST_LAYERS = {ALIASES["labse"]: 5, ALIASES["minilm"]: 6}
 # Subwords in one batch. On a CPU a larger batch falls out of the cache and gains nothing.
 _BATCH_SUBWORDS = {"cpu": 1536, "mps": 8192, "cuda": 32768}
 _TRIAL = ("The", "teacher", "bought", "a", "new", "book", "for", "us", ".")
@@ -38,11 +39,21 @@ class Encoded(NamedTuple):
 def resolve(settings: EncoderSettings) -> EncoderSettings:
     """Replace aliases and `auto` by what this machine will use."""
     device = devices.choose_device(settings.device)
-    precision = devices.choose_precision(settings.precision, device)
     name = "mbert" if settings.model == "auto" else settings.model
     model = ALIASES.get(name.lower().replace("-", ""), name)
     layer = _BEST_LAYERS.get(model) if settings.layer is None else settings.layer
-    return EncoderSettings(model, layer, device, precision)
+    return EncoderSettings(model, layer, device, _precision(settings.precision, model, device))
+
+
+def _precision(asked: str, model: str, device: str) -> str:
+    """`auto` is int8 for LaBSE alone. The others are the papers' models, whose links should equal the published."""
+    if asked == "auto" and model == ALIASES["labse"] and devices.has_int8(device):
+        return "int8"
+    if asked != "int8":
+        return devices.choose_precision(asked, device)
+    if not devices.has_int8(device):
+        raise InputError("--precision int8 needs --device cpu and a processor with AVX-512 VNNI; use --precision auto")
+    return asked
 
 
 def check_model(settings: EncoderSettings) -> None:
@@ -70,13 +81,20 @@ class Encoder:
         name = self.settings.model
         # Many models normalise their last layer's output, so the layer that is wanted must not become the last.
         layers = self._layer if self._packed else self._layer + 1
-        model = checkpoints.load_layers(name, config, layers, self.settings.precision)
+        is_int8 = self.settings.precision == "int8"
+        if is_int8 and not self._packed:
+            raise InputError(f"--precision int8 is for BERT and RoBERTa, and {name} is neither; use --precision auto")
+        model = checkpoints.load_layers(name, config, layers, "float32" if is_int8 else self.settings.precision)
         self.tokenizer = checkpoints.pretrained(transformers.AutoTokenizer, name)
         if fault := checkpoints.tokenizer_fault(self.tokenizer, config):
             raise checkpoints.unusable(name, fault)
         self._split = Splitter(self.tokenizer)
         self.model = model.to(self.settings.device).eval()
-        if self._packed:
+        if is_int8:
+            from ppdb.neural import int8
+
+            int8.quantise(self.model.encoder)
+        elif self._packed:
             packed.prepare(self.model)
         positions = checkpoints.positions(config, self.model, self.tokenizer)
         self._window = positions - len(self._split.before) - len(self._split.after)

@@ -86,6 +86,6 @@ def add_and_norm(block: Any, update: torch.Tensor, states: torch.Tensor) -> torc
 
 
 def linear(layer: Any, states: torch.Tensor, gelu: bool = False) -> torch.Tensor:
-    if _ONEDNN and states.is_cpu and states.dtype == torch.float32:
+    if _ONEDNN and isinstance(layer, torch.nn.Linear) and states.is_cpu and states.dtype == torch.float32:
         return _ONEDNN(states, layer.weight, layer.bias, "gelu" if gelu else "none", [], "none")
     return torch.ops.aten.gelu_(layer(states)) if gelu else layer(states)

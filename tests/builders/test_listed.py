@@ -3,7 +3,7 @@
 import pyarrow.parquet as pq
 import pytest
 
-from ppdb.builders.align.budget import chosen_rows
+from ppdb.builders.align.budget import Budget, chosen_rows
 from ppdb.builders.align.em import shuffle
 from ppdb.builders.align.listed import listed_pairs
 from ppdb.builders.align.lone_links import lone_links
@@ -114,6 +114,6 @@ def test_the_budget_goes_to_the_lone_links_first(tmp_path, monkeypatch):
     space = Workspace(tmp_path, 1)
     text = samples.numbered(space, LANGUAGES, [("剣", "sword")] * 20 + LINKED)
     lone, _ = lone_worths(space, text)
-    chosen = chosen_rows(space, text, len(text.sizes), None, tmp_path, lone)
+    chosen = chosen_rows(space, text, len(text.sizes), Budget(), tmp_path, lone)
     first_band = {7 * shard + row for band, shard, rows in chosen if band == 0 for row in rows}
     assert first_band == {24, 25, *range(8)}

@@ -8,13 +8,14 @@ import transformers
 
 import ppdb
 from ppdb.builders.align import neural
+from ppdb.builders.align.budget import Budget, chosen_rows
 from ppdb.builders.align.neural import align_pairs
 from ppdb.builders.corpus import bitext
 from ppdb.builders.runtime.workspace import Workspace
-from ppdb.builders.settings import resolve_settings
+from ppdb.builders.settings import CPU_NEURAL_TOKENS, CPU_STARTER_PAIRS, resolve_settings
 from ppdb.lang import language
-from ppdb.neural import packed
-from ppdb.neural.encoder import ALIASES, shared_encoder
+from ppdb.neural import devices, int8, packed
+from ppdb.neural.encoder import ALIASES, Encoder, resolve, shared_encoder
 from tests import samples
 
 SETTINGS = ppdb.EncoderSettings(ALIASES["mbert"], None, "cpu", "float32")
@@ -84,7 +85,7 @@ def test_a_larger_budget_aligns_only_the_new_pairs(tmp_path, monkeypatch):
     monkeypatch.setattr(neural, "align_pairs", lambda *call: seen.extend(call[1]) or align_pairs(*call))
     text = samples.numbered(space, ("ja", "en"), samples.sentence_pairs(30))
     small, large = (
-        pq.read_table(neural.align_neurally(space, "ja-en", text, SETTINGS, budget).shards())["pmi"].to_pylist()
+        pq.read_table(neural.align_neurally(space, "ja-en", text, SETTINGS, Budget(budget)).shards())["pmi"].to_pylist()
         for budget in (10, 20)
     )
     assert len(seen) == 20 == len(list(filter(None, large))) and len(list(filter(None, small))) == 10
@@ -125,15 +126,76 @@ def test_best_and_paper_keep_both_aligners_probabilities(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "method, pairs, model, expected",
+    "method, pairs, model, corpora, expected",
     [
-        ("best", None, "auto", ("mbert", None)),
-        ("best", "all", "auto", ("labse", 6)),
-        ("best", "all", "mbert", ("mbert", None)),
-        ("paper", None, "auto", ("mbert", None)),
-        ("paper", None, "LaBSE", ("labse", 6)),
+        ("best", None, "auto", 1, ("labse", 5, Budget(tokens=CPU_NEURAL_TOKENS))),
+        ("best", None, "auto", 3, ("labse", 5, Budget(tokens=CPU_NEURAL_TOKENS // 3))),
+        ("best", None, "auto", 0, ("minilm", 6, Budget(pairs=CPU_STARTER_PAIRS))),
+        ("best", "all", "auto", 0, ("labse", 5, Budget())),
+        ("best", 20, "auto", 1, ("labse", 5, Budget(pairs=20))),
+        ("best", "all", "mbert", 1, ("mbert", None, Budget())),
+        ("paper", None, "auto", 1, ("mbert", None, Budget())),
+        ("paper", None, "LaBSE", 1, ("labse", 5, Budget())),
     ],
 )
-def test_labse_is_the_default_only_where_best_encodes_every_pair(method, pairs, model, expected):
-    encoder = resolve_settings(method, 30, pairs, ppdb.EncoderSettings(model, device="cpu")).encoder
-    assert (encoder.model, encoder.layer) == (ALIASES[expected[0]], expected[1])
+def test_the_default_model_and_budget_on_a_cpu(method, pairs, model, corpora, expected):
+    settings = resolve_settings(method, 30, pairs, ppdb.EncoderSettings(model, device="cpu"), corpora)
+    alias, layer, budget = expected
+    assert (settings.encoder.model, settings.encoder.layer, settings.budget) == (ALIASES[alias], layer, budget)
+
+
+def test_a_corpus_past_the_budget_is_told_what_the_rest_would_cost(tmp_path, run, monkeypatch):
+    monkeypatch.setattr("ppdb.builders.settings.CPU_NEURAL_TOKENS", 500)
+    corpus = samples.write_corpus(tmp_path, samples.sentence_pairs(120))
+    notes = run("build", "--lang", "ja", *corpus, "--db", tmp_path / "x.ppdb", "--workers", 1).stderr
+    info = ppdb.open(tmp_path / "x.ppdb").info()
+    assert "encoder:LaBSE" in info["signature"] and "neural:500 tokens" in info["signature"]
+    assert 10 < info["corpora"][0]["neural_pairs"] < 60 and "--neural-pairs all would take" in notes
+
+
+@pytest.mark.parametrize("tokens", [0, 7, 150, 400, 10**6])
+def test_a_budget_of_tokens_buys_the_start_of_the_same_order(tmp_path, monkeypatch, tokens):
+    monkeypatch.setattr(bitext, "SHARD_PAIRS", 12)
+    space = Workspace(tmp_path, 1)
+    text = samples.numbered(space, ("ja", "en"), samples.sentence_pairs(40))
+    sides = [pq.read_table(shard).to_pydict() for shard in text.stage.shards()]
+
+    def lengths(budget, name):
+        (tmp_path / name).mkdir()
+        chosen = chosen_rows(space, text, len(text.sizes), budget, tmp_path / name)
+        return [sum(len(sides[shard][side][row]) for side in bitext.SIDES) for _, shard, rows in chosen for row in rows]
+
+    every, bought = lengths(Budget(), "all"), lengths(Budget(tokens=tokens), "some")
+    assert len(every) == 40 and bought == every[: len(bought)] and sum(bought) <= tokens
+    assert bought == every or sum(every[: len(bought) + 1]) > tokens
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_an_int8_layer_equals_its_plain_twin(seed):
+    def rounded(rows):
+        scales = (rows.abs().amax(1, keepdim=True) / 127).clamp(min=1e-30)
+        return (rows * (1 / scales)).round() * scales
+
+    torch.manual_seed(seed)
+    layer = torch.nn.Linear(70, 33, bias=seed > 0)
+    states = torch.randn(9, 70) * 10.0 ** torch.arange(-4, 5)[:, None]
+    states[3] = 0
+    with torch.inference_mode():
+        expected = torch.nn.functional.linear(rounded(states), rounded(layer.weight), layer.bias)
+        size = expected.abs().amax(1, keepdim=True).clamp(min=1e-9)
+        np.testing.assert_allclose(int8.Linear(layer)(states) / size, expected / size, atol=1e-5)
+
+
+@pytest.mark.skipif(not devices.has_int8("cpu"), reason="this processor lacks AVX-512 VNNI")
+def test_int8_keeps_the_vectors_of_the_real_model():
+    sentences = [words for pair in PAIRS for words in pair]
+    plain = np.concatenate([one.vectors for one in shared_encoder(SETTINGS).encode(sentences)])
+    quantised = np.concatenate([one.vectors for one in Encoder(SETTINGS._replace(precision="int8")).encode(sentences)])
+    assert 0.95 < (plain * quantised).sum(1).mean() < 0.99999
+
+
+def test_int8_is_refused_where_it_would_be_slow(monkeypatch):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", dict, raising=False)
+    assert resolve(ppdb.EncoderSettings("labse", device="cpu")).precision == "float32"
+    with pytest.raises(ppdb.InputError, match="--precision auto"):
+        resolve(ppdb.EncoderSettings("labse", device="cpu", precision="int8"))
