@@ -17,6 +17,7 @@ from benchmarks import alignment, copies, fusion, lookup, released
 from benchmarks.cost import Cost, measured
 from benchmarks.data import DATA
 from benchmarks.report import row, table
+from ppdb.builders.runtime import memory
 from ppdb.io.lines import read_lines
 
 STATISTICAL = ("--lang", "fr", "--method", "statistical", "--memory", "4G")
@@ -87,6 +88,7 @@ def millions(folder, count):
     """Respelt copies of the first million pairs of the Hansards. The corpus and the database are deleted afterwards."""
     files, path = [folder / f"copies-{count}.{lang}" for lang in ("fr", "en")], folder / f"copies-{count}.ppdb"
     words = copies.write_copies(hansards_files(folder, 1), files, MILLION, count)
+    memory.release()
     path.unlink(missing_ok=True)
     cost = measured(path, *files, *LARGE, most_files=MOST_FILES)
     (folder / f"copies-{count}.json").write_text(json.dumps([words, cost]))

@@ -62,7 +62,7 @@ def test_how_the_rows_are_cut_to_fit_in_memory_changes_no_byte(tmp_path, corpus,
 
 def test_reads_grow_as_the_corpus_does_and_open_files_not_at_all(tmp_path, monkeypatch):
     """The sizes are cut so that both corpora have more buckets and ranges than a task may read from."""
-    monkeypatch.setattr(bitext, "SHARD_PAIRS", 25)
+    monkeypatch.setattr(bitext, "SHARD_PAIRS", 40)
     monkeypatch.setattr(buckets, "ROWS", 400)
     monkeypatch.setattr(buckets, "MOST_PIECES", 2)
     monkeypatch.setattr(buckets, "GROUPS", 2)
@@ -90,7 +90,7 @@ def test_reads_grow_as_the_corpus_does_and_open_files_not_at_all(tmp_path, monke
     watch(buckets, "_opened")
     watch(shuffle, "read_slice")
     watch(Ledger, "record")
-    small, large = counts(100), counts(400)
+    small, large = counts(80), counts(320)
     assert 0 < large["_opened"] <= 4.5 * small["_opened"] and 0 < large["read_slice"] <= 4 * small["read_slice"]
     assert large["open files"] <= small["open files"] + 2
 

@@ -21,7 +21,7 @@ from ppdb.kernels import kernel
 RANGE_ENTRIES = 4_000_000
 # Past this many, ranges grow instead, since every iteration reads a slice for each shard and range.
 MOST_RANGES = 64
-# What numbering a range holds for each entry.
+# What a task holds for each entry of its range, at most.
 BYTES_PER_ENTRY = 32
 
 
@@ -59,9 +59,14 @@ def number_range(
     same = np.flatnonzero(twins[entries[:, 0] - first] == entries[:, 1])
     identical, places = np.unique(numbers[same], return_index=True)
     rows, trust = _find_listed(entries, numbers, listed)
+    # Counted from the least in its run of one shard and source word, a number mostly fits in two bytes.
+    least, lengths = np.minimum.reduceat(numbers, runs[:-1]), np.diff(runs)
+    rises = numbers - np.repeat(least, lengths)
     save_arrays(
         output,
-        numbers=numbers,
+        least=least,
+        lengths=lengths.astype(np.int32),
+        rises=rises.astype(np.min_scalar_type(rises.max(initial=0))),
         distinct=distinct,
         identical=identical,
         twins=entries[same[places]],
@@ -114,9 +119,11 @@ class Bonuses(NamedTuple):
 def sum_range(
     output: Path, index: Path, counts: Sequence[Path], spans: np.ndarray, width: int, bonuses: Bonuses
 ) -> None:
-    numbers, distinct, identical, listed, trust = load_arrays(
-        index, "numbers", "distinct", "identical", "listed", "trust"
+    least, lengths, rises, distinct, identical, listed, trust = load_arrays(
+        index, "least", "lengths", "rises", "distinct", "identical", "listed", "trust"
     )
+    numbers = np.repeat(least, lengths)
+    numbers += rises
     totals, starts = np.zeros((int(distinct), width), np.float32), starts_of(spans[:, 1] - spans[:, 0])
     for path, span, start, stop in zip(counts, spans, starts, starts[1:]):
         _add(totals, numbers[start:stop], read_slice(path, np.float32, span, width))

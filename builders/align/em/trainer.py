@@ -76,7 +76,8 @@ class Task:
         src, src_starts, trg, trg_starts, places, firsts = load_arrays(
             self.cells, "src", "src_starts", "trg", "trg_starts", "places", "firsts"
         )
-        sides, model = (Ragged(src, src_starts), Ragged(trg, trg_starts)), Arrays(self.model / "model")
+        sides = Ragged(src.astype(np.int32), src_starts), Ragged(trg.astype(np.int32), trg_starts)
+        model = Arrays(self.model / "model")
         words = [model[side][used] for side, used in zip(SIDES, load_arrays(self.cells, *_WORDS))]
         for side in words:
             side[:, NULL] *= self.recipe.null_odds if self.kind == HMM else 1
@@ -140,12 +141,13 @@ class Trainer:
         self.in_range = np.stack([(stops := np.diff(cuts).cumsum(0)) - np.diff(cuts), stops], 2)
         self.ranges = [self.folder / f"range-{number}" for number in range(len(bounds) - 1)]
         lists = [_pairs_file(cells) for cells in self.cells]
-        size, megabytes = len(self.counts[1]), 100 + int(stops[-1].max()) * shuffle.BYTES_PER_ENTRY // 10**6
+        size = len(self.counts[1])
+        self.range_megabytes = 100 + int(stops[-1].max()) * shuffle.BYTES_PER_ENTRY // 10**6
         calls = [
             (path, self.cells, lists, self.in_shard[:, n], np.array(twins[first:last]), first, size, listed)
             for n, (path, first, last) in enumerate(zip(self.ranges, bounds, bounds[1:]))
         ]
-        self.space.make("index", shuffle.number_range, calls, threads=True, megabytes=megabytes)
+        self.space.make("index", shuffle.number_range, calls, threads=True, megabytes=self.range_megabytes)
         self.space.discard(*lists)
 
     def train(self, schedule: Sequence[int]) -> None:
@@ -178,7 +180,7 @@ class Trainer:
             (output, index, counts, self.in_shard[:, n], recipe.width, bonuses)
             for n, (output, index) in enumerate(zip(_sums_files(step, len(self.ranges)), self.ranges))
         ]
-        self.space.make("sum", shuffle.sum_range, sums, threads=True)
+        self.space.make("sum", shuffle.sum_range, sums, threads=True, megabytes=self.range_megabytes)
         self._maximise(step, kind, outputs)
         self.space.discard(*counts)
 
@@ -240,7 +242,7 @@ def _index_shard(output: Path, pairs_output: Path, shard: Path, vocabularies: li
     for name, side, vocabulary in zip(SIDES, read_ragged(shard, *SIDES), vocabularies):
         arrays[f"{name}_words"], numbers = np.unique(vocabulary[unit][side.values], return_inverse=True)
         sides.append(Ragged(numbers.astype(np.int32), side.starts))
-        arrays[name], arrays[f"{name}_starts"] = sides[-1]
+        arrays[name], arrays[f"{name}_starts"] = numbers.astype(np.min_scalar_type(numbers.max(initial=0))), side.starts
     batches = make_batches(*sides)
     places, partners = number_pairs(sides[0], sides[1], batches)
     pairs_output.write_bytes(arrays[_WORDS[1]][partners.values].tobytes())
