@@ -14,8 +14,10 @@ import pyarrow.compute as pc
 from ppdb.builders.runtime.groups import Groups, by_equality
 from ppdb.builders.runtime.ragged import python_texts, starts_of
 
-# A word is rare if the two sides together have it fewer times than this.
-RARE = 100
+# All but this many of the two sides' commonest words are respelt. A span of words that are kept occurs in every copy,
+# and so counts as recurring. With 7,000 words a side kept, that gave 1.8 times the verbatim phrase pairs that a tenth
+# of the Hansards has; with 200, 1.05 times.
+KEPT_WORDS = 300
 _ALPHABETS = ("aeiou", "bcdfghjklmnpqrstvwxyz")
 
 
@@ -62,12 +64,12 @@ def write_copies(sources, targets, pairs, copies):
 def _is_respelt(tokens, types, lengths):
     """For each token. A pair with no rare word has each side's rarest respelt, or its copies would be duplicates."""
     words, _ = by_equality(pc.utf8_lower(types))
-    counts = words.sums(tokens.sums())[words.of_rows].astype(np.int32)
+    ranks = np.argsort(np.argsort(-words.sums(tokens.sums()), kind="stable")).astype(np.int32)
     has_letters = pc.match_substring_regex(types, "[A-Za-z]").to_numpy(zero_copy_only=False)
-    counts, is_word = counts[tokens.of_rows], has_letters[tokens.of_rows]
-    is_rare = is_word & (counts < RARE)
+    ranks, is_word = ranks[words.of_rows][tokens.of_rows], has_letters[tokens.of_rows]
+    is_rare = is_word & (ranks >= KEPT_WORDS)
     sentences = Groups(np.repeat(np.arange(len(lengths), dtype=np.int32), lengths), len(lengths))
     has_rare = sentences.take(is_rare).sums().reshape(2, -1).any(0)
-    rarest = sentences.best_row(-counts, among=is_word & ~np.tile(has_rare, 2)[sentences.of_rows])
+    rarest = sentences.best_row(ranks, among=is_word & ~np.tile(has_rare, 2)[sentences.of_rows])
     is_rare[rarest[rarest >= 0]] = True
     return is_rare

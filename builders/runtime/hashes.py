@@ -34,19 +34,11 @@ def _polynomials(texts: Ragged) -> np.ndarray:
 
 
 @kernel
-def place_of(value: int, ordered: np.ndarray) -> int:
-    """Or -1. Hashes are spread evenly, so three guesses come close, where a binary search misses the cache 20 times."""
-    if not len(ordered):
-        return -1
-    place = _first_guess(value, ordered)
-    for _ in range(2):
-        place = _next_guess(value, ordered, place)
-    return _search_from(value, ordered, place)
-
-
-@kernel
 def places_of(values: np.ndarray, ordered: np.ndarray) -> np.ndarray:
-    """Each guess is made for several values in turn, so that their cache misses overlap."""
+    """Or -1. Hashes are spread evenly, so a few guesses come close, where a binary search misses the cache 20 times.
+
+    Each guess is made for several values in turn, so that their cache misses overlap.
+    """
     found = np.full(len(values), -1, np.int32)
     for first in range(0, len(values) if len(ordered) else 0, _AT_ONCE):
         some, places = values[first : first + _AT_ONCE], found[first : first + _AT_ONCE]

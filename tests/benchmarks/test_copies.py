@@ -5,7 +5,7 @@ from tests.samples import write_lines
 
 
 def test_each_copy_has_words_of_its_own_that_still_translate_each_other(tmp_path, monkeypatch):
-    monkeypatch.setattr(copies, "RARE", 3)
+    monkeypatch.setattr(copies, "KEPT_WORDS", 5)
     pairs = [("the Ottawa dog", "le chien Ottawa"), *[("the house 1", "le maison 1")] * 3, ("left out", "omis")]
     sources = [write_lines(tmp_path / name, side) for name, side in zip("ab", zip(*pairs))]
     targets = [tmp_path / "c", tmp_path / "d"]

@@ -51,10 +51,10 @@ def test_a_stage_that_two_steps_need_runs_once(tmp_path):
 def test_workers_that_start_together_compile_a_kernel_once(tmp_path):
     script = """
 import numpy, sys
-from ppdb.builders.runtime.hashes import place_of
+from ppdb.builders.runtime.hashes import places_of
 print(flush=True), input()
-place_of(numpy.uint64(1), numpy.zeros(1, numpy.uint64))
-print(place_of.stats.cache_misses.total())"""
+places_of(numpy.ones(1, numpy.uint64), numpy.zeros(1, numpy.uint64))
+print(places_of.stats.cache_misses.total())"""
     pipes = {
         "stdin": subprocess.PIPE,
         "stdout": subprocess.PIPE,
