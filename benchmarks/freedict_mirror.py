@@ -22,7 +22,7 @@ from unittest import mock
 
 from ppdb.builders.corpus.downloads.freedict_index import ADDRESS_VARIABLE
 
-DEBIAN = Path("/usr/share/dictd")
+DEBIAN = Path(os.environ.get("PPDB_DICTD", "/usr/share/dictd"))
 INDEX_PATH = "/freedict-database.json"
 SOFTWARE = {"software": {"tools": {"URL": "", "checksum": "", "date": "2021-01-17", "version": "0.6.0"}}}
 

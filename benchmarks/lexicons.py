@@ -1,7 +1,10 @@
 """The builds that the paraphrase benchmarks and the ranker's fitting share."""
 
+import atexit
 import os
 import random
+import shutil
+import tempfile
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,6 +14,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow.compute as pc
 
+from benchmarks import freedict_mirror
 from benchmarks.data import raw_pairs
 from ppdb import catalog
 from ppdb.builders import pipeline
@@ -36,7 +40,8 @@ _FIRST_GLOSSES = 4.8
 
 
 class Build(NamedTuple):
-    # "starter", "dictionaries" for the starter's without WordNet or sentences, or a corpus of `raw_pairs`.
+    # "starter", "dictionaries" for the starter's without WordNet or sentences, "freedict" for Debian's copies of
+    # FreeDict's alone, or a corpus of `raw_pairs`.
     corpus: str
     # The languages that are ranked. English is stored beside them in any case.
     languages: tuple[str, ...] = ("ja", "en")
@@ -50,6 +55,7 @@ BUILDS = {
     "default": Build("starter", neural_pairs=None),
     "languages": Build("starter", ("de", "fr", "es", "zh", "ru")),
     "dictionaries": Build("dictionaries"),
+    "freedict": Build("freedict", ("it", "pt")),
     "hansards-120k": Build("hansards", ("fr", "en"), 120_000),
     "kyoto-30k": Build("kyoto", pairs=30_000),
     "tatoeba-8k": Build("tatoeba", pairs=8_000),
@@ -94,6 +100,14 @@ def plan(space: Workspace, name: str) -> Plan:
     if build.corpus == "dictionaries":
         planned = starter_dictionaries(space, Starter(space), list(build.languages), ("JMdict", "CC-CEDICT"))
         return Plan(list(build.languages), [], [one.read for one in planned], [], 0, "")
+    if build.corpus == "freedict":
+        downloads = Path(tempfile.mkdtemp(dir=space.root))
+        atexit.register(shutil.rmtree, downloads)
+        choices = language_pairs(build.languages[0], build.languages[1:])
+        with freedict_mirror.serving():
+            whole = make_plan(space, choices, [], [], ReadOptions(), True, downloads=downloads)
+        # The starter's dictionaries come first.
+        return replace(whole, dictionaries=whole.dictionaries[len(whole.downloaded) :])
     choices = language_pairs(build.languages[0], ["en", *build.languages[1:]])
     glossaries = [glossary_file(space)] if build.has_glossary else []
     whole = make_plan(space, choices, corpus_files(name), glossaries, ReadOptions(), build.corpus == "starter")
