@@ -1,7 +1,12 @@
 """Which aligners a corpus goes through, and in what order."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
 
 from ppdb.builders.align.budget import Budget
 from ppdb.builders.align.listed import listed_pairs
@@ -11,6 +16,7 @@ from ppdb.builders.corpus.bitext import Bitext
 from ppdb.builders.corpus.pairs import LanguagePair
 from ppdb.builders.corpus.reading import Text
 from ppdb.builders.pivot import edges
+from ppdb.builders.runtime.ragged import read_table
 from ppdb.builders.runtime.workspace import Stage, Workspace
 from ppdb.records import EncoderSettings
 
@@ -54,20 +60,23 @@ def align_corpus(
             bitext.stage if text.parallel.linked else align_statistically(space, name, bitext, aligner, listed=listed)
         )
 
-    best = first_links("ibm2" if follows_paper else "hmm")
-    by_aligner = [Links(best, "links", edges.STATISTICAL)]
+    first = first_links("ibm2" if follows_paper else "hmm")
     if not encoder:
-        return Alignment(languages, bitext, by_aligner, best, None)
+        return Alignment(languages, bitext, [Links(first, "links", edges.STATISTICAL)], first, None)
 
     # Every method orders the pairs by the HMM's links, so that one can reuse what the encoder did for another.
     lone = lone_links(space, languages, bitext, first_links("hmm"), listed)
     neural = _align_neurally(space, name, bitext, encoder, budget, lone)
     if follows_paper:
-        by_aligner.append(Links(neural, "pmi", edges.NEURAL))
-    else:
-        best = align_statistically(space, name, bitext, "fused", neural=neural, listed=listed)
-        by_aligner.append(Links(best, "links", edges.NEURAL))
-    return Alignment(languages, bitext, by_aligner, best, neural)
+        by_aligner = [Links(first, "links", edges.STATISTICAL), Links(neural, "pmi", edges.NEURAL)]
+        return Alignment(languages, bitext, by_aligner, first, neural)
+
+    fused = align_statistically(space, name, bitext, "fused", neural=neural, listed=listed)
+    by_aligner = [
+        Links(first if text.parallel.linked else fused, "links", edges.STATISTICAL),
+        Links(_pmi_or_fused(space, name, neural, fused), "links", edges.NEURAL),
+    ]
+    return Alignment(languages, bitext, by_aligner, fused, neural)
 
 
 def _align_neurally(
@@ -81,3 +90,21 @@ def _align_neurally(
             return align_neurally(space, name, bitext, encoder, budget, lone=lone)
         finally:
             forget_encoder()
+
+
+def _pmi_or_fused(space: Workspace, name: str, neural: Stage, fused: Stage) -> Stage:
+    """PMI-Align's links for the pairs that the encoder saw, and the fused ones for the rest.
+
+    PMI-Align links rare words that the HMM doesn't, so a small corpus's lists gain from counting both.
+    """
+
+    def work(folder: Path) -> None:
+        space.fill("pmi", _pmi_or_fused_shard, folder, list(zip(neural.shards(), fused.shards())), threads=True)
+
+    return space.stage(f"pmi {name}", (neural.id, fused.id), work)
+
+
+def _pmi_or_fused_shard(output: Path, neural: Path, fused: Path) -> None:
+    links = read_table(fused)["links"]
+    pmi = read_table(neural, ["pmi"])["pmi"].cast(links.type)
+    pq.write_table(pa.table({"links": pc.coalesce(pmi, links)}), output)
