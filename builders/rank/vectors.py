@@ -50,12 +50,9 @@ def embed(
     Vectors that the `earlier` lexicons have are copied, and the static ones are all centred as the first one's are.
     Those are inputs of the stage, and no cache that may be missing, since a vector's last bits depend on its batch.
     """
-    # Only the aligner is quantised. The choice is made where the tasks run.
-    precision = "auto" if settings.precision == "int8" else settings.precision
-    model = Model(settings.device, space.call(devices.choose_precision, precision, settings.device))
 
     def work(folder: Path) -> None:
-        graph = lexicon.graph
+        graph, model = lexicon.graph, Model(settings.device, settings.precision)
         chosen = np.arange(len(graph)) if budget is None else _chosen(graph, language(lexicon.lang), budget)
         chosen = _in_pairs(space, lexicon, chosen if ranked is None else np.intersect1d(chosen, ranked), chosen)
         with one_thread_each():
@@ -72,7 +69,8 @@ def embed(
     inputs = (
         lexicon.stages,
         SENTENCE_MODEL,
-        model,
+        settings.device,
+        settings.precision,
         budget,
         ranked is not None and ranked.tolist(),
         *(one.stages for one in earlier),
@@ -121,11 +119,13 @@ def _best(graph: Graph, count: int, worth: Callable[[Graph, range], np.ndarray])
 @lru_cache(1)
 def _load(device: str, precision: str) -> tuple[Any, Any]:
     with loading(SENTENCE_MODEL):
-        model = pretrained(transformers.AutoModel, SENTENCE_MODEL, dtype=getattr(torch, precision))
+        model = pretrained(transformers.AutoModel, SENTENCE_MODEL, dtype=devices.dtype_of(precision))
         tokenizer = pretrained(transformers.AutoTokenizer, SENTENCE_MODEL).backend_tokenizer
     tokenizer.no_padding()
     tokenizer.enable_truncation(_MAX_SUBWORDS)
-    return tokenizer, model.to(device).eval()
+    model = model.to(device).eval()
+    packed.prepare(model, precision)
+    return tokenizer, model
 
 
 def forget_model() -> None:

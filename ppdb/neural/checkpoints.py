@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import torch
 import transformers
 
 from ppdb.errors import Error, InputError, ResourceError, summary
+from ppdb.neural.devices import dtype_of
 from ppdb.records import SENTENCE_MODEL
 
 OTHER_MODEL = "give --model mbert, labse, xlmr, or another text encoder's Hugging Face name or folder"
@@ -138,7 +138,7 @@ def load_layers(model: str, config: Any, count: int, precision: str) -> Any:
     # T5's family has a class for its encoder alone.
     alone = type(config) in transformers.MODEL_FOR_TEXT_ENCODING_MAPPING and config.model_type.endswith("t5")
     kind = transformers.AutoModelForTextEncoding if alone else transformers.AutoModel
-    loaded, report = pretrained(kind, model, config=config, dtype=getattr(torch, precision), output_loading_info=True)
+    loaded, report = pretrained(kind, model, config=config, dtype=dtype_of(precision), output_loading_info=True)
     # What a checkpoint lacks is filled with random numbers.
     missing = sorted(name for name in report["missing_keys"] if not name.startswith(("pooler.", "decoder.")))
     if missing:

@@ -79,6 +79,11 @@ def choose_precision(precision: str, device: str) -> str:
     return precision
 
 
+def dtype_of(precision: str) -> torch.dtype:
+    """What a model is loaded as. In int8, all but the linear layers stay floats."""
+    return torch.float32 if precision == "int8" else getattr(torch, precision)
+
+
 def has_int8(device: str) -> bool:
     """Whether torch multiplies bytes in hardware. Without AVX-512 VNNI it uses a plain loop, slower than float32."""
     capabilities = torch.cpu.get_capabilities() if hasattr(torch.cpu, "get_capabilities") else {}

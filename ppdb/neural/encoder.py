@@ -24,6 +24,8 @@ ALIASES = {
 }
 # The lowest layer that aligns kftt-dev as well as any, where that isn't two thirds of the way up.
 _BEST_LAYERS = {ALIASES["labse"]: 5, ALIASES["minilm"]: 6}
+# These are int8 by default. The papers' models stay floats, so that their links are the published methods'.
+_QUANTISED = (ALIASES["labse"], ALIASES["minilm"])
 # Subwords in one batch. On a CPU a larger batch falls out of the cache and gains nothing.
 _BATCH_SUBWORDS = {"cpu": 1536, "mps": 8192, "cuda": 32768}
 _TRIAL = ("The", "teacher", "bought", "a", "new", "book", "for", "us", ".")
@@ -46,8 +48,7 @@ def resolve(settings: EncoderSettings) -> EncoderSettings:
 
 
 def _precision(asked: str, model: str, device: str) -> str:
-    """`auto` is int8 for LaBSE alone. The others are the papers' models, whose links should equal the published."""
-    if asked == "auto" and model == ALIASES["labse"] and devices.has_int8(device):
+    if asked == "auto" and model in _QUANTISED and devices.has_int8(device):
         return "int8"
     if asked != "int8":
         return devices.choose_precision(asked, device)
@@ -81,21 +82,16 @@ class Encoder:
         name = self.settings.model
         # Many models normalise their last layer's output, so the layer that is wanted must not become the last.
         layers = self._layer if self._packed else self._layer + 1
-        is_int8 = self.settings.precision == "int8"
-        if is_int8 and not self._packed:
+        if self.settings.precision == "int8" and not self._packed:
             raise InputError(f"--precision int8 is for BERT and RoBERTa, and {name} is neither; use --precision auto")
-        model = checkpoints.load_layers(name, config, layers, "float32" if is_int8 else self.settings.precision)
+        model = checkpoints.load_layers(name, config, layers, self.settings.precision)
         self.tokenizer = checkpoints.pretrained(transformers.AutoTokenizer, name)
         if fault := checkpoints.tokenizer_fault(self.tokenizer, config):
             raise checkpoints.unusable(name, fault)
         self._split = Splitter(self.tokenizer)
         self.model = model.to(self.settings.device).eval()
-        if is_int8:
-            from ppdb.neural import int8
-
-            int8.quantise(self.model.encoder)
-        elif self._packed:
-            packed.prepare(self.model)
+        if self._packed:
+            packed.prepare(self.model, self.settings.precision)
         positions = checkpoints.positions(config, self.model, self.tokenizer)
         self._window = positions - len(self._split.before) - len(self._split.after)
 

@@ -31,9 +31,13 @@ def supports(config: Any) -> bool:
     return plain and config.model_type in ("bert", *_FROM_PADDING)
 
 
-def prepare(model: Any) -> None:
-    """Lay the weights out as oneDNN reads them, which saves a tenth of the time. Only `forward` can then run it."""
-    if _ONEDNN and model.device.type == "cpu" and model.dtype == torch.float32:
+def prepare(model: Any, precision: str = "float32") -> None:
+    """Quantise the weights, or lay them out for oneDNN, which is a tenth quicker. Only `forward` can then run it."""
+    if precision == "int8":
+        from ppdb.neural import int8
+
+        int8.quantise(model.encoder)
+    elif _ONEDNN and model.device.type == "cpu" and model.dtype == torch.float32:
         for layer in model.encoder.modules():
             if isinstance(layer, torch.nn.Linear):
                 weight = torch.ops.mkldnn._reorder_linear_weight(layer.weight.detach(), _USUAL_ROWS)
