@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from functools import cache
+from functools import cache, lru_cache
 from importlib.util import find_spec
 
 from ppdb.lang.codes import library_code
@@ -51,6 +51,7 @@ def number_words(code: str) -> frozenset[str]:
     return frozenset(text.replace("\xad", "").lower().split()[-1] for text in spelt if text.strip())
 
 
+@lru_cache(1 << 16)
 def frequency(word: str, code: str) -> float:
     """wordfreq keeps one spelling of a word: case-folded, Serbian in Latin letters, Arabic without its vowels."""
     from wordfreq.preprocess import preprocess_text
