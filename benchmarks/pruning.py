@@ -6,13 +6,15 @@ python -m benchmarks.pruning [statistical] [paper]
 import sys
 from unittest.mock import patch
 
+import numpy as np
+
 from benchmarks.data import GOLD
 from benchmarks.lexicons import KEEP, gather_edges, plan, reciprocal_ranks, workspace
 from benchmarks.report import row, table
 from ppdb.builders import pipeline
 from ppdb.builders.pivot import gathering
 from ppdb.builders.pivot.pivoting import propose
-from ppdb.builders.rank import candidates, selection
+from ppdb.builders.rank import candidates, screening, selection
 from ppdb.builders.runtime.arrays import Arrays
 from ppdb.builders.settings import PAPER_SURPLUS, resolve_settings
 from ppdb.query.evaluate import read_gold
@@ -39,8 +41,10 @@ def main(method):
     row("as built", *(mrr(lexicon, settings.scoring) for lexicon in built))
     row("a pivot proposes 100 times as many", *(loosened(one, 100 * gathering.PROPOSALS, limit) for one in built))
     row("a phrase keeps 10 times as many", *(loosened(one, gathering.PROPOSALS, 10 * limit) for one in built))
-    with patch.object(selection, "FLOOR", 0.0):
-        row("no floor", *(mrr(lexicon, settings.scoring) for lexicon in built))
+    with patch.object(screening, "passing", lambda lexicon, pairs, first: np.arange(len(pairs.phrases))):
+        row("no screen", *(mrr(lexicon, settings.scoring) for lexicon in built))
+        with patch.object(selection, "FLOOR", 0.0):
+            row("no screen and no floor", *(mrr(lexicon, settings.scoring) for lexicon in built))
 
 
 if __name__ == "__main__":

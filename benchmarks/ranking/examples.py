@@ -88,11 +88,23 @@ def scorable(build, lexicon, phrases):
     return lexicon._replace(vectors=Arrays(embedded.folder))
 
 
-def _by_lexicon(name):
+@cache
+def _labels(name):
+    """By build and language."""
     groups = {}
     for one in read_labels(name):
         groups.setdefault((one.build, one.lang), []).append(one)
-    return [(build, built(build)[lang], labels) for (build, lang), labels in groups.items()]
+    return groups
+
+
+@cache
+def _embedded(build, lang):
+    """`scorable` for all the phrases that any model is fitted on, so that the encoder runs once."""
+    keys = [one.keys[0] for one in _labels("pairs").get((build, lang), ())]
+    keys += [one.lemma for one in _labels("forms").get((build, lang), ())]
+    keys += [own for rows in _gold_rows(lang) for own in rows] if build == "default" else []
+    lexicon = built(build)[lang]
+    return scorable(build, lexicon, _known(lexicon, keys))
 
 
 def _known(lexicon, keys):
@@ -102,7 +114,8 @@ def _known(lexicon, keys):
 
 def unit_examples():
     parts = []
-    for _, lexicon, labels in _by_lexicon("units"):
+    for (build, lang), labels in _labels("units").items():
+        lexicon = built(build)[lang]
         phrases = numbers_of(lexicon, [one.keys[0] for one in labels])
         rows = np.flatnonzero((phrases >= 0) & may_be_fragments(lexicon, phrases))
         phrases = phrases[rows]
@@ -113,8 +126,8 @@ def unit_examples():
 def pair_examples():
     """Each pair is there twice: with the encoder's features, and as `--method statistical` has it."""
     parts = []
-    for build, lexicon, labels in _by_lexicon("pairs"):
-        lexicon = scorable(build, lexicon, _known(lexicon, [one.keys[0] for one in labels]))
+    for (build, lang), labels in _labels("pairs").items():
+        lexicon = _embedded(build, lang)
         pairs, rows, found = labelled_rows(lexicon, labels, candidates)
         with_vectors = features(lexicon, pairs)
         for every in (with_vectors, with_vectors | vector_features(None, pairs)):
@@ -126,15 +139,20 @@ def pair_examples():
 def gold_lists():
     """The default build's candidates for the odd rows of the gold files, and which of them each row accepts."""
     parts = []
-    for lang, lexicon in built("default").items():
-        files = [GOLD[lang], PHRASE_GOLD[lang]]
-        # MATCHA's licence is not for commercial use.
-        for path in files[:1] if lang == "ja" else files:
-            rows = {key(one.phrase, lang): one for one in training_rows(path, lang, set(files) - {path})}
-            rows = {own: one for own, one in rows.items() if own not in held_out.scored_phrases(lang)}
-            phrases = _known(lexicon, list(rows))
-            parts += _gold_lists(scorable("default", lexicon, phrases), phrases, rows)
+    for lang in built("default"):
+        lexicon = _embedded("default", lang)
+        for rows in _gold_rows(lang):
+            parts += _gold_lists(lexicon, _known(lexicon, list(rows)), rows)
     return Lists.joined(parts)
+
+
+def _gold_rows(lang):
+    """For each gold file, the rows that may be fitted on, by key."""
+    files = [GOLD[lang], PHRASE_GOLD[lang]]
+    # MATCHA's licence is not for commercial use.
+    for path in files[:1] if lang == "ja" else files:
+        rows = {key(one.phrase, lang): one for one in training_rows(path, lang, set(files) - {path})}
+        yield {own: one for own, one in rows.items() if own not in held_out.scored_phrases(lang)}
 
 
 def _gold_lists(lexicon, phrases, rows):
@@ -155,9 +173,9 @@ def _gold_lists(lexicon, phrases, rows):
 def screen_examples():
     """Some phrases of each build: those with labels, which are common ones, and others at random."""
     parts, chance = [], np.random.default_rng(0)
-    for build, lexicon, labels in _by_lexicon("pairs"):
+    for (build, lang), labels in _labels("pairs").items():
+        lexicon = _embedded(build, lang)
         labelled = _known(lexicon, [one.keys[0] for one in labels])
-        lexicon = scorable(build, lexicon, labelled)
         for one in (lexicon, lexicon._replace(vectors=None)):
             parts.append(fates(one, chance.permutation(labelled)[:_SCREENED_LABELLED], chance))
     return Fates.joined(parts)
@@ -195,9 +213,9 @@ def inflected_lists(lexicon, lemmas):
 
 def form_examples():
     parts = []
-    for build, lexicon, labels in _by_lexicon("forms"):
+    for (build, lang), labels in _labels("forms").items():
+        lexicon = _embedded(build, lang)
         lemmas = _known(lexicon, [one.lemma for one in labels])
-        lexicon = scorable(build, lexicon, lemmas)
         paraphrases, own, forms = inflected_lists(lexicon, lemmas)
         by_keys = {(one.lemma, *one.keys): one for one in labels}
         named = zip(forms.owners.tolist(), forms.texts.to_pylist())
