@@ -29,8 +29,8 @@ _IN_USE = 3
 _NOMINAL_WORDS = 2_000_000
 # This many phrases' lists are held at once.
 _SLICE_PHRASES = 2500
-# About how many paraphrases there are for each phrase, with those of its forms.
-_ROWS_OF_A_PHRASE = 15
+# How many paraphrases there are for each phrase, with those of its forms, in the starter's Japanese. Most have fewer.
+_ROWS_OF_A_PHRASE = 9
 
 Rows = range | np.ndarray
 

@@ -39,7 +39,7 @@ class Text(NamedTuple):
 
 
 class _Tally(NamedTuple):
-    # [phrase, before or after, word class]
+    # [phrase, before or after, word class]: a count's lowest byte. Few counts need more, and `_add` reports those.
     classes: np.ndarray
     # [phrase, before or after]: Boyer and Moore's majority vote. The lead is how much commoner the word is than all
     # the others together, or less than that.
@@ -81,7 +81,7 @@ def count_neighbours(space: Workspace, lang: str, analysed: Stage, texts: Sequen
                 for words in text.bitext.vocabularies[text.side].table("types")["word"].chunks:
                     files.add(**{f"words-{number}": polynomials(words)})
         tally = _Tally(
-            np.zeros((size, 2, len(WordClass)), np.uint32),
+            np.zeros((size, 2, len(WordClass)), np.uint8),
             np.zeros((size, 2), np.uint64),
             np.zeros((size, 2), np.int32),
         )
@@ -91,10 +91,9 @@ def count_neighbours(space: Workspace, lang: str, analysed: Stage, texts: Sequen
             for shard in text.bitext.stage.shards()
         ]
         # The vote depends on the order of the sightings.
-        for seen in space.map("neighbours", _find, calls, threads=True):
-            _add(tally, seen)
+        carries = [_add(tally, seen) for seen in space.map("neighbours", _find, calls, threads=True)]
         space.discard(index.folder)
-        _save(folder, tally)
+        _save(folder, tally, np.concatenate([np.zeros(0, np.int64), *carries]))
 
     inputs = analysed.id, [text.bitext.stage.id for text in texts]
     return space.stage(f"neighbours {lang}", inputs, work)
@@ -171,23 +170,34 @@ def _likely_runs(
 
 
 @kernel
-def _add(tally: _Tally, seen: _Seen) -> None:
+def _add(tally: _Tally, seen: _Seen) -> np.ndarray:
+    """Returns a place in the flattened `classes` for each time that a count there went round to 0."""
+    carries, size, kinds = np.empty(2 * len(seen.phrases), np.int64), 0, tally.classes.shape[2]
     for n in range(len(seen.phrases)):
         for side in (BEFORE, AFTER):
             phrase, neighbour = seen.phrases[n], seen.neighbours[n, side]
-            word = seen.votes[neighbour, side]
-            tally.classes[phrase, side, seen.classes[neighbour]] += 1
+            word, kind = seen.votes[neighbour, side], seen.classes[neighbour]
+            tally.classes[phrase, side, kind] += 1
+            if tally.classes[phrase, side, kind] == 0:
+                carries[size] = (2 * phrase + side) * kinds + kind
+                size += 1
             if tally.leads[phrase, side] == 0:
                 tally.leaders[phrase, side] = word
             tally.leads[phrase, side] += 1 if tally.leaders[phrase, side] == word else -1
+    return carries[:size].copy()
 
 
-def _save(folder: Path, tally: _Tally) -> None:
-    counts = tally.classes[:, BEFORE].sum(1, dtype=np.int64)
-    roots = np.empty(tally.classes.shape, np.uint8)
+def _save(folder: Path, tally: _Tally, carries: np.ndarray) -> None:
+    """The roots are written over the tally's `classes`."""
+    roots, counts, width = tally.classes, np.zeros(len(tally.classes), np.int32), 2 * tally.classes.shape[2]
+    carries = np.sort(carries)
     for first in range(0, len(counts), pivoting.SHARD_PHRASES):
         rows = slice(first, first + pivoting.SHARD_PHRASES)
-        roots[rows] = np.round(255 * np.sqrt(tally.classes[rows] / np.maximum(counts[rows, None, None], 1)))
-    np.save(folder / "counts.npy", counts.astype(np.int32))
+        classes = roots[rows].astype(np.int64)
+        start, end = np.searchsorted(carries, [rows.start * width, rows.stop * width])
+        np.add.at(classes.reshape(-1), carries[start:end] - first * width, 256)
+        counts[rows] = classes[:, BEFORE].sum(1)
+        roots[rows] = np.round(255 * np.sqrt(classes / np.maximum(counts[rows, None, None], 1)))
+    np.save(folder / "counts.npy", counts)
     np.save(folder / "classes.npy", roots)
     np.save(folder / "leads.npy", np.where(tally.leaders > 0, tally.leads, 0))

@@ -153,10 +153,22 @@ def test_neighbours_are_counted_as_a_plain_search_counts_them():
 
     types = np.concatenate(sentences)
     hashes, spelt = text_hashes(pa.array(phrases)), polynomials(pa.array(words))[types]
-    tally = neighbours._Tally(np.zeros((5, 2, 5), np.uint32), np.zeros((5, 2), np.uint64), np.zeros((5, 2), np.int32))
+    tally = neighbours._Tally(np.zeros((5, 2, 5), np.uint8), np.zeros((5, 2), np.uint64), np.zeros((5, 2), np.int32))
     starts, order = np.cumsum([0, *map(len, sentences)]), np.argsort(hashes).astype(np.int32)
     bloom = neighbours._filter_of(hashes)
     places, beside = neighbours._scan(hashes[order], bloom, starts, spelt, np.ones(len(types), bool))
     votes = np.ones((len(types) + 1, 2), np.uint64)
     neighbours._add(tally, neighbours._Seen(order[places], beside, np.append(types + 1, 0).astype(np.uint8), votes))
     assert {place: count for place, count in np.ndenumerate(tally.classes) if count} == expected
+
+
+def test_a_count_of_neighbours_may_outgrow_its_byte(tmp_path, monkeypatch):
+    monkeypatch.setattr(neighbours.pivoting, "SHARD_PHRASES", 2)
+    chance, expected = np.random.default_rng(0), np.zeros((5, 2, 3))
+    phrases, beside = chance.integers(5, size=9000, dtype=np.int32), chance.integers(3, size=(9000, 2), dtype=np.int32)
+    np.add.at(expected, (phrases[:, None], [0, 1], beside), 1)
+    tally = neighbours._Tally(np.zeros((5, 2, 3), np.uint8), np.zeros((5, 2), np.uint64), np.zeros((5, 2), np.int32))
+    seen = neighbours._Seen(phrases, beside, np.arange(3, dtype=np.uint8), np.ones((3, 2), np.uint64))
+    neighbours._save(tmp_path, tally, neighbours._add(tally, seen))
+    assert np.load(tmp_path / "counts.npy").tolist() == np.bincount(phrases).tolist()
+    assert (np.load(tmp_path / "classes.npy") == np.round(255 * np.sqrt(expected / expected.sum(2)[..., None]))).all()
