@@ -80,8 +80,10 @@ class DaskCluster:
         self._check_running()
         answer = asyncio.run_coroutine_threadsafe(ask(), self.client.loop.asyncio_loop)
         try:
-            while not wait([answer], _POLL_SECONDS).done:
+            wait([answer], _POLL_SECONDS)
+            while not answer.done():
                 check_stopped()
+                wait([answer], _POLL_SECONDS)
                 self._watch_workers()
             return answer.result()
         finally:
