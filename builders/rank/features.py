@@ -107,7 +107,7 @@ def _pivot_features(lexicon: Lexicon, pairs: Pairs) -> Features:
         "dictionary weight": np.log1p(found.counts[:, edges.DICTIONARY]),
         "sense weight": np.log1p(found.counts[:, edges.SENSE]),
         "thesaurus weight": np.log1p(found.counts[:, edges.THESAURUS]),
-        "no pivot": ~pivots.any(0),
+        "no pivot": pivots.max(0) == 0,
         "languages that agree": np.bitwise_count(found.languages),
         "ambiguity of the narrowest pivot": np.log1p(found.narrowest, dtype=np.float32),
     }
