@@ -161,7 +161,7 @@ def _filter(
     by_digest: buckets.Ranges,
 ) -> None:
     pair_filter, (before, rows) = PairFilter(languages, min_score), run.parsed()
-    columns = list(zip(*pair_filter.run(corpus, rows, before))) or [[] for _ in _SCHEMA]
+    columns = list(zip(*pair_filter.run(corpus, rows, before))) or [() for _ in _SCHEMA]
     table = pa.table(columns, schema=_SCHEMA)
     kept = np.flatnonzero(_is_kept(table))
     notes = {"kept": len(kept), "findings": pair_filter.findings[0]}
