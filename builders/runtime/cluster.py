@@ -78,7 +78,7 @@ class DaskCluster:
             return await request()
 
         self._check_running()
-        answer = asyncio.run_coroutine_threadsafe(ask(), self.client.loop.asyncio_loop)
+        answer = asyncio.run_coroutine_threadsafe(ask(), self.client.loop.asyncio_loop)  # type: ignore[union-attr]
         try:
             wait([answer], _POLL_SECONDS)
             while not answer.done():
