@@ -12,7 +12,7 @@ _CORPUS_SECONDS, _DICTIONARY_SECONDS = (0.3, 5.0), (0.1, 0.8)
 # Megabytes of disk at the fullest, for each megabyte of corpus, of dictionary, and of corpus shown to the encoder.
 _CORPUS_DISK, _DICTIONARY_DISK, _NEURAL_DISK = 20, 4, 25
 # Seconds of one core for the encoder on a megabyte, and for embedding its phrases; a GPU counts as this many cores.
-_NEURAL_SECONDS, _EMBEDDING_SECONDS, _GPU_CORES = 700, 50, 400
+_NEURAL_SECONDS, _EMBEDDING_SECONDS, _GPU_CORES = 200, 50, 400
 _START_SECONDS = 15
 
 
