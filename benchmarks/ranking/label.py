@@ -155,7 +155,7 @@ def drawn_pairs(lexicon, build, kind, weigh, chance):
     done = {(one.phrase, one.candidate) for one in read_labels("pairs") if one.lang == lang}
     phrases = drawn_phrases(lexicon, kind, chance)[: quota * (1 + kind) // 2]
     pairs, weights = weigh(build, lexicon, np.sort(phrases))
-    texts = lexicon.graph.strings("phrases", "text", pairs.phrases), shown_texts(lexicon, pairs)
+    texts = lexicon.graph.spellings(pairs.phrases), shown_texts(lexicon, pairs)
     names = [_names(lexicon, build, *side) for side in zip(pairs[:2], texts)]
     lists = {phrase: [] for phrase in phrases.tolist()}
     for n in np.argsort(chance.exponential(size=len(weights)) / (weights + 1e-30)):
@@ -169,7 +169,7 @@ def drawn_pairs(lexicon, build, kind, weigh, chance):
 def drawn_units(lexicon, build, chance):
     """About half as many phrases as a round has pairs of them."""
     phrases = drawn_phrases(lexicon, PHRASES, chance)[: QUOTAS[build][lexicon.lang][PHRASES] // 2]
-    return [(text, "", "", text, "") for text in lexicon.graph.strings("phrases", "text", phrases)]
+    return [(text, "", "", text, "") for text in lexicon.graph.spellings(phrases)]
 
 
 def drawn_forms(lexicon, build, chance):

@@ -51,7 +51,7 @@ def numbers_of(lexicon, keys):
 
 def shown_texts(lexicon, pairs):
     """Each candidate as its phrase's list would show it."""
-    known, texts = language(lexicon.lang), lexicon.graph.strings("phrases", "text", pairs.others)
+    known, texts = language(lexicon.lang), lexicon.graph.spellings(pairs.others)
     own, others = phrase_tags(lexicon, pairs.phrases).tolist(), tags_of_pairs(lexicon, pairs).tolist()
     return list(map(known.beside, texts, others, own))
 

@@ -62,6 +62,11 @@ class Graph(Arrays):
         """False if only dictionaries have the language."""
         return bool(self["has_corpus"].any())
 
+    def spellings(self, phrases: np.ndarray | range) -> list[str]:
+        """How each phrase is usually written. That is stored only where it may differ from the key."""
+        stored, keys = (self.strings("phrases", column, phrases) for column in ("spelling", "key"))
+        return [spelling or key for spelling, key in zip(stored, keys)]
+
     def in_dictionary(self, phrases: np.ndarray) -> np.ndarray:
         totals = self["totals"].take(phrases, 0)
         return totals[:, edges.DICTIONARY] + totals[:, edges.FOREIGN] + totals[:, edges.THESAURUS] > 0

@@ -134,7 +134,7 @@ def number_phrases(
         edge_kinds=kinds,
         kind_weights=kind_weights,
     )
-    write_table(texts, pa.table({"key": keys, "text": _usual_spellings(phrases, keys, mentions)}))
+    write_table(texts, pa.table({"key": keys, "spelling": _usual_spellings(phrases, keys, mentions)}))
 
     proposed, strengths = owners.of_rows[kept], _either(weights)[kept]
     is_offered = (strengths > 0) & (described["tags"][proposed] & edges.UNLISTED == 0)
@@ -150,7 +150,7 @@ def _distinct_rows(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _usual_spellings(phrases: Groups, keys: pa.Array, mentions: pa.Table) -> pa.Array:
-    """Most phrases are only ever spelt as their keys, and their mentions have no text."""
+    """Null for the many phrases that are only ever spelt as their keys, whose mentions have no text."""
     has_text = _is_filled(mentions["text"])
     varies = phrases.sums(has_text) > 0
     rows = np.flatnonzero(varies[phrases.of_rows])
@@ -158,7 +158,7 @@ def _usual_spellings(phrases: Groups, keys: pa.Array, mentions: pa.Table) -> pa.
     spellings, texts = by_text(pc.if_else(has_text[rows], mentions["text"].take(rows), keys.take(owners.of_rows)))
     weights = spellings.sums(mentions["weight"].to_numpy()[rows])
     best = owners.take(spellings.any_row()).best_row(weights, np.arange(spellings.size))
-    return pc.replace_with_mask(keys, varies, texts.take(best[varies]))
+    return pc.replace_with_mask(pa.nulls(len(keys), keys.type), varies, texts.take(best[varies]))
 
 
 def _describe(phrases: Groups, mentions: pa.Table, lang: str) -> dict[str, np.ndarray]:

@@ -70,9 +70,13 @@ def collect_examples(space: Workspace, corpora: Sequence[Linked], ranked: dict[s
         scratch = folder / "scratch"
         numbers = space.fill("examples", _number, scratch / "numbers", [(shard,) for shard in shards], threads=True)
         wanted = {lang: _wanted(space, scratch / lang, lang, ranked[lang], numbers, pairs) for lang in languages}
-        found = _for_each_language(space, _find, scratch, ["by pivot", "twinned"], shards, languages, wanted)
+        found = _for_each_language(
+            space, _find, scratch / "sightings", ["by pivot", "twinned"], shards, languages, wanted
+        )
         for lang in languages:
             _choose(space, folder / lang, wanted[lang], found[lang, "by pivot"], found[lang, "twinned"])
+        # The work folder is at its fullest here.
+        space.discard(scratch / "sightings")
         by_number = Ranges.of_hashes(pairs, SENTENCE_BITS)
         spelt = _for_each_language(space, _spell, scratch, ["texts"], shards, in_corpora, wanted, by_number)
         for lang in in_corpora:
@@ -127,6 +131,7 @@ def _for_each_language(
 ) -> dict[tuple[str, str], Dealt]:
     """For each shard, the task writes a file of each kind for each of the shard's sides that is in these languages."""
     files: dict[tuple[str, str], list[Path]] = {(lang, kind): [] for lang in languages for kind in kinds}
+    folder.mkdir(exist_ok=True)
     calls = []
     for number, shard in enumerate(shards):
         sides = [n for n, side in enumerate(shard.rules) if side.lang in languages]

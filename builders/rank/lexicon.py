@@ -49,8 +49,8 @@ class Lexicon(NamedTuple):
         """Of some phrases of another graph, the places of those that are here with the same text, and their numbers."""
         numbers = self.numbers_of(pa.array(graph.strings("phrases", "key", phrases), pa.string()))
         places = np.flatnonzero(numbers >= 0)
-        theirs = np.array(graph.strings("phrases", "text", phrases), object)[places]
-        places = places[theirs == np.array(self.graph.strings("phrases", "text", numbers[places]), object)]
+        theirs = np.array(graph.spellings(phrases), object)[places]
+        places = places[theirs == np.array(self.graph.spellings(numbers[places]), object)]
         return places, numbers[places]
 
     def is_unit(self, phrases: np.ndarray) -> np.ndarray:

@@ -74,7 +74,7 @@ def phrases_of(lexicon: Lexicon, lists: Lists) -> entries.Phrases:
     keys = graph.strings("phrases", "key", phrases)
     return entries.Phrases(
         keys=keys,
-        lemmas=graph.strings("phrases", "text", phrases) if language(lexicon.lang).capitalises_nouns else keys,
+        lemmas=graph.spellings(phrases) if language(lexicon.lang).capitalises_nouns else keys,
         tags=phrase_tags(lexicon, phrases),
         weights=_frequencies(lexicon, phrases),
         starts=np.append(firsts, len(lists.tags)),
@@ -111,7 +111,7 @@ def listed_rows(lexicon: Lexicon, lists: Lists) -> pa.Table:
     counts = found.counts[rows, corpus], found.counts[:, edges.NEURAL], glosses
     others, places = np.unique(pairs.others, return_inverse=True)
     columns = {
-        "text": graph.texts("phrases", "text", others).take(places),
+        "text": pa.array(graph.spellings(others), pa.string()).take(places),
         "score": entries.rounded(lists.scored.scores),
         "tag": lists.tags.astype(np.int32),
         "statistical": probabilities[rows, corpus],

@@ -90,7 +90,8 @@ def _describe_shard(output: Path, graph: Graph, lang: str, rows: range, earlier:
         places, numbers = lexicon.find_alike(graph, rows)
         traits[places], is_new[places] = lexicon.traits[numbers], False
     wanted = is_new.tolist()
-    keys, texts = (list(compress(graph.strings("phrases", column, rows), wanted)) for column in ("key", "text"))
+    keys = list(compress(graph.strings("phrases", "key", rows), wanted))
+    texts = list(compress(graph.spellings(rows), wanted))
     # NumPy would copy records a field at a time.
     traits.view(_AS_BYTES)[is_new] = traits_of(keys, texts, lang).view(_AS_BYTES)
     traits["headword"] = graph["headwords"][rows.start : rows.stop]

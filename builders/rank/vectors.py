@@ -141,7 +141,7 @@ def _for_task(model: Model) -> tuple[Any, Any]:
 
 def _centre(graph: Graph, model: Model) -> np.ndarray:
     """The static vectors share one large component, which would put every cosine above 0.8."""
-    sample = graph.strings("phrases", "text", np.arange(0, len(graph), len(graph) // 10_000 + 1))
+    sample = graph.spellings(np.arange(0, len(graph), len(graph) // 10_000 + 1))
     with devices.using(model.device):
         return _static(*_for_task(model), sample).mean(0).cpu().numpy()
 
@@ -154,7 +154,7 @@ def _static_shard(
         assert lexicon.vectors
         places, numbers = lexicon.find_alike(graph, rows)
         static[places], is_new[places] = lexicon.vectors["static"][numbers], False
-    texts = list(compress(graph.strings("phrases", "text", rows), is_new))
+    texts = list(compress(graph.spellings(rows), is_new))
     with devices.using(model.device):
         static[is_new] = _quantised(_static(*_for_task(model), texts).cpu() - torch.tensor(centre))
     save_arrays(output, static=static)
@@ -166,7 +166,7 @@ def _contextual_shard(
 ) -> None:
     """The first shard has no phrases, and gives the row of zeros that stands for no vector."""
     tokenizer, encoder = _for_task(model)
-    rows = [found.ids for found in tokenizer.encode_batch_fast(graph.strings("phrases", "text", phrases))]
+    rows = [found.ids for found in tokenizer.encode_batch_fast(graph.spellings(phrases))]
     vectors = np.zeros((len(rows) or 1, encoder.config.hidden_size), np.int8)
     is_new = np.ones(len(rows), bool)
     for lexicon in earlier:
