@@ -17,7 +17,6 @@ from ppdb.text import split_tokens
 
 DATA = Path(os.environ.get("PPDB_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
 GOLD = {"en": DATA / "lexical/coinco_en.tsv", "ja": DATA / "lexical/sudachi_ja.tsv"}
-DICTIONARY_GOLD = GOLD | {"zh": DATA / "lexical/chnls-news_zh.tsv"}
 PHRASE_GOLD = {"en": DATA / "lexical/coinco-phrases_en.tsv", "ja": DATA / "lexical/matcha_ja.tsv"}
 
 
