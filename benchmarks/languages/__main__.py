@@ -40,13 +40,13 @@ def _answered(db, lang, words, **filters):
     return float(np.mean([bool(one) for one in _lists(db, lang, words, **filters)]))
 
 
-def _against_thesaurus(db, lang, gold):
-    """The row's last cells. Whether it is covered goes by the thesaurus's words, as MRR does."""
+def _against_thesaurus(db, lang, answered, gold):
+    """The row's last cells."""
     words = [word for word, _ in gold]
     default, long = (score_lists(_lists(db, lang, words, **cut), gold, lang) for cut in ({}, {"min_score": 0}))
-    answered, mrr = default["coverage"].value, default["mrr"].value
+    mrr = default["mrr"].value
     is_covered = answered >= _LEAST_ANSWERED and mrr >= _LEAST_MRR
-    return f"{answered:.1%}", mrr, long["mrr"].value, "", "yes" if is_covered else "no"
+    return f"{default['coverage'].value:.1%}", mrr, long["mrr"].value, "", "yes" if is_covered else "no"
 
 
 def _by_judge(answered, verdicts, unlabelled):
@@ -63,15 +63,14 @@ def _by_judge(answered, verdicts, unlabelled):
 @click.option("--keep", "judged", type=Path, help="Add the answers in this folder to the labels, and stop.")
 @click.option("--dev", is_flag=True, help="Score the next 2,000 words, which are for development.")
 @click.option("--method", default="best", type=click.Choice(["best", "statistical"]))
-@click.option("--dictd", type=Path, default=freedict_mirror.DEBIAN, envvar="PPDB_DICTD", hidden=True)
 @click.option("--workers", type=int)
-def main(names, paths, sheets, judged, dev, method, dictd, workers):
+def main(names, paths, sheets, judged, dev, method, workers):
     if judged:
         firsts.keep(judged)
         return
     given = {lang: db for db in map(ppdb.open, paths) for lang in db.languages}
     if not given.keys() >= set(names or BUILDS):
-        click.get_current_context().with_resource(freedict_mirror.serving(dictd))
+        click.get_current_context().with_resource(freedict_mirror.serving())
     space, skipped, questions = builds.open_space(workers), SCORED * dev, []
     table("build", "answered", "with --min-score 0", "of the thesaurus's words", "MRR@10", "with --min-score 0",
           "first answers good", "covered")  # fmt: skip
@@ -86,7 +85,7 @@ def main(names, paths, sheets, judged, dev, method, dictd, workers):
                 db = ppdb.open(builds.build(space, lang, [*words, *dict(gold)], bool(addition), method))
         answered = _answered(db, lang, words)
         if gold:
-            cells = _against_thesaurus(db, lang, gold)
+            cells = _against_thesaurus(db, lang, answered, gold)
         else:
             verdicts, unlabelled = firsts.judge(db, lang, words)
             cells = _by_judge(answered, verdicts, unlabelled)
