@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from ppdb.builders.align.budget import Budget
 from ppdb.builders.align.listed import listed_pairs
 from ppdb.builders.align.lone_links import lone_links
-from ppdb.builders.align.statistical import align_statistically
+from ppdb.builders.align.statistical import align_statistically, fusion_for
 from ppdb.builders.corpus.bitext import Bitext
 from ppdb.builders.corpus.pairs import LanguagePair
 from ppdb.builders.corpus.reading import Text
@@ -72,10 +72,9 @@ def align_corpus(
         return Alignment(languages, bitext, by_aligner, first, neural)
 
     fused = align_statistically(space, name, bitext, "fused", neural=neural, listed=listed)
-    by_aligner = [
-        Links(first if text.parallel.linked else fused, "links", edges.STATISTICAL),
-        Links(_pmi_or_fused(space, name, neural, fused), "links", edges.NEURAL),
-    ]
+    statistical = first if text.parallel.linked else fused
+    own = _pmi_or_fused(space, name, neural, fused) if fusion_for(neural).counts_own_links else fused
+    by_aligner = [Links(statistical, "links", edges.STATISTICAL), Links(own, "links", edges.NEURAL)]
     return Alignment(languages, bitext, by_aligner, fused, neural)
 
 
@@ -93,10 +92,7 @@ def _align_neurally(
 
 
 def _pmi_or_fused(space: Workspace, name: str, neural: Stage, fused: Stage) -> Stage:
-    """PMI-Align's links for the pairs that the encoder saw, and the fused ones for the rest.
-
-    PMI-Align links rare words that the HMM doesn't, so a small corpus's lists gain from counting both.
-    """
+    """PMI-Align's links for the pairs that the encoder saw, and the fused ones for the rest."""
 
     def work(folder: Path) -> None:
         space.fill("pmi", _pmi_or_fused_shard, folder, list(zip(neural.shards(), fused.shards())), threads=True)

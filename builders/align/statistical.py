@@ -12,6 +12,7 @@ from ppdb.builders.corpus.bitext import Bitext
 from ppdb.builders.runtime.arrays import Arrays
 from ppdb.builders.runtime.ragged import Ragged, read_ragged
 from ppdb.builders.runtime.workspace import Stage, Workspace, shard_path
+from ppdb.records import SENTENCE_MODEL
 from ppdb.symmetrize import HEURISTICS
 
 # The model of each iteration. The IBM models have GIZA++'s five.
@@ -34,10 +35,15 @@ class Fusion(NamedTuple):
     weight: float = 1.0
     # The least mean posterior of a link.
     threshold: float = _THRESHOLD
+    # A build counts PMI-Align's own links too. LaBSE's join rare words that the HMM misses, and MiniLM's are poor.
+    counts_own_links: bool = False
 
 
 # `python -m benchmarks.fusion fit` finds a model's settings on kftt-dev. A model with none gets mBERT's, the defaults.
-_FUSIONS = {"sentence-transformers/LaBSE": Fusion(temper=0.6, power=12.0, weight=6.0)}
+_FUSIONS = {
+    "sentence-transformers/LaBSE": Fusion(temper=0.6, power=12.0, weight=6.0, counts_own_links=True),
+    SENTENCE_MODEL: Fusion(temper=0.6, power=8.0),
+}
 
 
 def fusion_for(neural: Stage) -> Fusion:
