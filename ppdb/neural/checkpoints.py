@@ -86,8 +86,11 @@ def _announce_download(model: str) -> None:
 
 
 def has_words(tokenizer: Any) -> bool:
-    """With only a config to go by, transformers makes a tokeniser of special tokens and perhaps a space."""
-    return len(tokenizer) > len(tokenizer.all_special_ids) + 1
+    """With only a config to go by, transformers makes a tokeniser of special tokens and perhaps a space.
+
+    DeBERTa's has some of them twice.
+    """
+    return len(tokenizer) > 2 * len(tokenizer.all_special_ids)
 
 
 def tokenizer_fault(tokenizer: Any, config: Any) -> str | None:

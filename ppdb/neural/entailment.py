@@ -14,6 +14,7 @@ import torch
 import transformers
 from torch.nn import functional
 
+from ppdb.errors import ResourceError
 from ppdb.neural import checkpoints, devices, packed
 from ppdb.neural.encoder import halving
 from ppdb.neural.rows import AFTER_HYPOTHESIS_SPAN, FIRST, HYPOTHESIS_SPAN, PLACES, PREMISE_SPAN, Marked
@@ -50,6 +51,8 @@ class EntailmentModel:
             dtype = getattr(torch, precision)
             model = checkpoints.pretrained(transformers.AutoModelForSequenceClassification, name, dtype=dtype)
             self._tokenizer = checkpoints.pretrained(transformers.AutoTokenizer, name)
+            if fault := checkpoints.tokenizer_fault(self._tokenizer, model.config):
+                raise ResourceError(f"cannot load the model {name!r} ({fault}); check the network, or {_INSTEAD}")
             self._model = model.to(self._device).eval()
             self._label_columns = [model.config.label2id[label] for label in LABELS]
             self._positions = [self._project_positions(layer) for layer in model.deberta.encoder.layer]

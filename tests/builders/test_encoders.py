@@ -159,7 +159,7 @@ class StandIn(TorchFunctionMode):
 
 
 class Phrases(list):
-    def strings(self, *_):
+    def spellings(self, _):
         return self
 
 

@@ -1,6 +1,7 @@
 """Judging a pair with no context. Only the English models are loaded."""
 
 import gzip
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -158,6 +159,14 @@ def test_the_packed_pass_agrees_with_hugging_faces(tiny):
         with torch.inference_mode():
             logits = plain(ids).logits[0]
         assert found.logits == pytest.approx([logits[plain.config.label2id[name]].item() for name in LABELS], abs=1e-4)
+
+
+def test_a_model_without_its_tokenisers_files_is_refused(tiny, tmp_path):
+    """transformers would make up a tokeniser that reads every word as unknown."""
+    for name in ("config.json", "model.safetensors"):
+        shutil.copy(Path(tiny) / name, tmp_path)
+    with pytest.raises(ppdb.ResourceError, match="tokeniser's files are missing"):
+        EntailmentModel(str(tmp_path), "cpu", "float32")
 
 
 class NotCached:
