@@ -18,10 +18,10 @@ from ppdb.neural.encoder import ALIASES, Encoder, resolve
 from ppdb.records import EncoderSettings
 
 _PAIRS = 400
-# From the plainest to the default, which is int8 or bfloat16 if the processor has one of them.
+# The last is the default, which is int8 or bfloat16 if the processor has one of them.
 _LABSE = [
-    EncoderSettings("labse", 6, "cpu", "float32"),
     EncoderSettings("labse", None, "cpu", "float32"),
+    EncoderSettings("labse", 5, "cpu", "float32"),
     EncoderSettings("labse", None, "cpu", "auto"),
 ]
 _MBERT = [EncoderSettings("mbert", 8, "cpu", precision) for precision in ("float32", "auto")]

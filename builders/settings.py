@@ -25,7 +25,7 @@ from ppdb.text import language_code
 
 # Without a GPU, `best` shows the aligning encoder this many tokens of the user's corpora. That is about five minutes
 # on two cores in float32. It is counted in tokens and not in seconds, so that a build can be repeated.
-CPU_NEURAL_TOKENS = 600_000
+CPU_NEURAL_TOKENS = 500_000
 # The starter's dictionaries leave an encoder little to add, so its corpus gets this many pairs.
 CPU_STARTER_PAIRS = 500
 # And the sentence encoder sees this many phrases of each language.

@@ -91,7 +91,7 @@ def encoder(command: Command) -> Command:
     @click.option(
         "--layer",
         type=click.IntRange(1),
-        help="The encoder's layer. Default: 5 of labse, 6 of minilm, else two thirds up.",
+        help="The encoder's layer. Default: 6 of labse or minilm, else two thirds up.",
     )
     @device
     @click.option("--precision", type=click.Choice(PRECISIONS), default="auto", show_default=True)

@@ -112,7 +112,7 @@ class EncoderSettings(NamedTuple):
     Args:
         model: "labse", "mbert", "minilm", "xlmr", or any Hugging Face encoder's name or folder. "auto" is "mbert",
             but in a "best" build "labse", or "minilm" for the starter data on a CPU.
-        layer: Whose vectors are used. The default is 5 for "labse", 6 for "minilm", and else two thirds of the way up.
+        layer: Whose vectors are used. The default is 6 for "labse" and "minilm", and else two thirds of the way up.
         device: A device of torch's, or "auto" for CUDA, else MPS, else the CPU.
         precision: "float32", "bfloat16" or "int8". "auto" is int8 for "labse" and "minilm" and else bfloat16, where
             the hardware has them.

@@ -22,8 +22,8 @@ ALIASES = {
     "labse": "sentence-transformers/LaBSE",
     "minilm": SENTENCE_MODEL,
 }
-# The lowest layer that aligns kftt-dev as well as any, where that isn't two thirds of the way up.
-_BEST_LAYERS = {ALIASES["labse"]: 5, ALIASES["minilm"]: 6}
+# The layer that aligns kftt-dev best, where that isn't two thirds of the way up. LaBSE's fifth costs `fused` a point.
+_BEST_LAYERS = {ALIASES["labse"]: 6, ALIASES["minilm"]: 6}
 # These are int8 by default. The papers' models stay floats, so that their links are the published methods'.
 _QUANTISED = (ALIASES["labse"], ALIASES["minilm"])
 # Subwords in one batch. On a CPU a larger batch falls out of the cache and gains nothing.

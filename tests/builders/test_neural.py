@@ -128,14 +128,14 @@ def test_best_and_paper_keep_both_aligners_probabilities(tmp_path):
 @pytest.mark.parametrize(
     "method, pairs, model, corpora, expected",
     [
-        ("best", None, "auto", 1, ("labse", 5, Budget(tokens=CPU_NEURAL_TOKENS))),
-        ("best", None, "auto", 3, ("labse", 5, Budget(tokens=CPU_NEURAL_TOKENS // 3))),
+        ("best", None, "auto", 1, ("labse", 6, Budget(tokens=CPU_NEURAL_TOKENS))),
+        ("best", None, "auto", 3, ("labse", 6, Budget(tokens=CPU_NEURAL_TOKENS // 3))),
         ("best", None, "auto", 0, ("minilm", 6, Budget(pairs=CPU_STARTER_PAIRS))),
-        ("best", "all", "auto", 0, ("labse", 5, Budget())),
-        ("best", 20, "auto", 1, ("labse", 5, Budget(pairs=20))),
+        ("best", "all", "auto", 0, ("labse", 6, Budget())),
+        ("best", 20, "auto", 1, ("labse", 6, Budget(pairs=20))),
         ("best", "all", "mbert", 1, ("mbert", None, Budget())),
         ("paper", None, "auto", 1, ("mbert", None, Budget())),
-        ("paper", None, "LaBSE", 1, ("labse", 5, Budget())),
+        ("paper", None, "LaBSE", 1, ("labse", 6, Budget())),
     ],
 )
 def test_the_default_model_and_budget_on_a_cpu(method, pairs, model, corpora, expected):
